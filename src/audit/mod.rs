@@ -1,0 +1,1 @@
+//! Appends records to the audit log and reads them back.

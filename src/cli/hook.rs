@@ -1,0 +1,8 @@
+//! `forge-bash hook`.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &super::Options) -> anyhow::Result<std::process::ExitCode> {
+    anyhow::bail!("hook is not built yet")
+}

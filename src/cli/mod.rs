@@ -1,0 +1,91 @@
+//! The command line. Each subcommand has a file; errors are printed here, once.
+
+mod attach;
+mod audit;
+mod check;
+mod doctor;
+mod hook;
+mod options;
+mod policy;
+mod run;
+mod serve;
+mod setup;
+mod trash;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use options::Options;
+
+/// A shell for AI agents: checks, records and runs bash commands, and never asks.
+///
+/// With no subcommand, serves MCP on stdio.
+#[derive(Parser)]
+#[command(name = "forge-bash", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve MCP on stdio
+    Serve,
+    /// Check, record and run one command
+    Run(run::Args),
+    /// Give the policy's verdict on a command, without running or recording it
+    Check(check::Args),
+    /// Create, validate, show and test a policy
+    Policy(policy::Args),
+    /// Read the audit log
+    Audit(audit::Args),
+    /// Move files to a trash folder, from which they can be restored
+    Trash(trash::Args),
+    /// Print or write the config for an MCP client
+    Setup(setup::Args),
+    /// Answer a client's pre-tool hook, to hold its built-in shell to the policy
+    Hook(hook::Args),
+    /// Check the installation and say how to mend what fails
+    Doctor(doctor::Args),
+    /// Attach to the agent's terminal
+    Attach(attach::Args),
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the `forge-bash` command line on this process's arguments.
+pub fn main() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    let outcome = match command.unwrap_or(Command::Serve) {
+        Command::Serve => serve::run(&options),
+        Command::Run(args) => run::run(args, &options),
+        Command::Check(args) => check::run(args, &options),
+        Command::Policy(args) => policy::run(args, &options),
+        Command::Audit(args) => audit::run(args, &options),
+        Command::Trash(args) => trash::run(args, &options),
+        Command::Setup(args) => setup::run(args, &options),
+        Command::Hook(args) => hook::run(args, &options),
+        Command::Doctor(args) => doctor::run(args, &options),
+        Command::Attach(args) => attach::run(args, &options),
+        Command::Completions { shell } => completions(shell),
+    };
+    outcome.unwrap_or_else(|error| {
+        let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
+        if kind != Some(io::ErrorKind::BrokenPipe) {
+            let _ = writeln!(io::stderr(), "forge-bash: {error:#}");
+        }
+        ExitCode::from(2)
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    // The generator panics on a failed write, so it gets a buffer.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "forge-bash", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
+}

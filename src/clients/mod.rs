@@ -1,0 +1,1 @@
+//! What each MCP client expects of a config and of a hook.

@@ -1,0 +1,1 @@
+//! Turns a stream of bytes into what a model reads.

@@ -1,0 +1,21 @@
+//! A shell for AI agents: every command is parsed, checked against a policy, recorded and run.
+//!
+//! The product is the `forge-bash` binary. The library offers its guard alone.
+
+mod audit;
+mod cli;
+mod clients;
+mod effects;
+mod exec;
+mod format;
+mod mcp;
+mod pipeline;
+mod policy;
+mod syntax;
+mod terminal;
+mod trash;
+
+pub use cli::main;
+pub use effects::{Context, Environment};
+pub use policy::{Block, LoadError, Policy, Verdict};
+pub use syntax::Limit;

@@ -1,0 +1,1 @@
+//! Drives a persistent shell in tmux.

@@ -1,0 +1,1 @@
+//! Client set-up, hooks and the doctor.

@@ -1,0 +1,10 @@
+//! Tests through the real binary, in one executable so that they link once.
+
+mod audit;
+mod clients;
+mod guard;
+mod policy;
+mod server;
+mod support;
+mod terminal;
+mod trash;

@@ -1,0 +1,82 @@
+//! A scratch home and project for the real binary to run in.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_forge-bash");
+
+/// A folder with `home/` and `project/` in it, removed on drop.
+pub struct Scratch {
+    root: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+/// How a process ended.
+#[derive(Debug)]
+pub struct Ended {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        for name in ["home", "project"] {
+            fs::create_dir(root.join(name)).unwrap();
+        }
+        Self { root, _folder: folder }
+    }
+
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.root.join(relative)
+    }
+
+    /// Writes a file, and the folders above it.
+    pub fn write(&self, relative: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Writes the user's policy.
+    pub fn policy(&self, yaml: impl AsRef<[u8]>) -> PathBuf {
+        self.write("home/.config/forge-bash/policy.yaml", yaml)
+    }
+
+    /// The binary in `project/`, with as bare an environment as a client would give it.
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(args).current_dir(self.path("project")).env_clear();
+        command.env("PATH", std::env::var_os("PATH").unwrap());
+        command.env("HOME", self.path("home"));
+        command.env("FORGE_BASH_SPILL_DIR", self.path("spill"));
+        command.env("FORGE_BASH_TMUX_SOCKET", self.path("tmux.sock"));
+        command
+    }
+
+    /// Runs the binary to its end.
+    pub fn cli(&self, args: &[&str]) -> Ended {
+        finish(&mut self.command(args), "")
+    }
+}
+
+/// Runs `command` to its end with `input` on its stdin.
+pub fn finish(command: &mut Command, input: impl AsRef<[u8]>) -> Ended {
+    let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+    let output = std::thread::scope(|scope| {
+        // The child may end without reading.
+        scope.spawn(move || stdin.write_all(input).ok());
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
+    let code = output.status.code().unwrap_or_else(|| panic!("{}: {stderr}", output.status));
+    Ended { code, stdout, stderr }
+}
