@@ -1,0 +1,121 @@
+//! Moves that never overwrite, and that can be killed at any point.
+//!
+//! Each name holds the whole tree or nothing: a tree is only ever built or deleted under a
+//! temporary name.
+
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rustix::fs::{CWD, RenameFlags};
+use rustix::io::Errno;
+
+use super::shown;
+use super::tree::{self, Tree};
+
+const TEMPORARY: &str = "forge-bash-tmp";
+
+/// Moves `from` to `to`, which must not exist, on the same file system or another.
+pub fn relocate(from: &Path, to: &Path) -> Result<()> {
+    match rename(from, to) {
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => copy_and_delete(from, to),
+        renamed => Ok(renamed?),
+    }
+}
+
+/// Deletes `path` for good.
+pub fn discard(path: &Path) -> Result<()> {
+    delete_aside(path, &set_aside(path)?)
+}
+
+/// Deletes the temporary trees that killed runs left in `folder`. No move may be under way there.
+pub fn sweep(folder: &Path) -> Result<()> {
+    for file in fs::read_dir(folder)? {
+        let path = file?.path();
+        if path.extension().is_some_and(|extension| extension == TEMPORARY) {
+            tree::delete(&path)?;
+        }
+    }
+    Ok(())
+}
+
+fn copy_and_delete(from: &Path, to: &Path) -> Result<()> {
+    let original = Tree::survey(from)?;
+    let staged = temporary_beside(to);
+    let copied = original.copy_to(&staged).and_then(|()| Ok(rename(&staged, to)?));
+    if copied.is_err() {
+        let _ = tree::delete(&staged);
+        return copied;
+    }
+    let aside = set_aside(from).map_err(anyhow::Error::from).and_then(|aside| {
+        // What was written during the copy is only in the original.
+        let unchanged = Tree::survey(&aside).is_ok_and(|now| now.matches(&original));
+        if !unchanged {
+            put_back(&aside, from)?;
+        }
+        ensure!(unchanged, "it changed while it was copied to another file system; try again");
+        Ok(aside)
+    });
+    match aside {
+        Ok(aside) => delete_aside(from, &aside).with_context(|| {
+            format!("{} is a whole copy, but part of the original stays", shown(to))
+        }),
+        Err(error) => discard(to).and(Err(error)),
+    }
+}
+
+/// Gives `path` a temporary name, where the file system allows it.
+fn set_aside(path: &Path) -> io::Result<PathBuf> {
+    let aside = temporary_beside(path);
+    match rename(path, &aside) {
+        // An overlay file system, as in a container, can't rename a folder of its image.
+        Err(error) if error.kind() == ErrorKind::CrossesDevices => Ok(path.to_owned()),
+        renamed => renamed.map(|()| aside),
+    }
+}
+
+fn put_back(aside: &Path, path: &Path) -> Result<()> {
+    if aside != path {
+        rename(aside, path).with_context(|| format!("it is now at {}", shown(aside)))?;
+    }
+    Ok(())
+}
+
+/// What can't be deleted gets its name back, and isn't left hidden.
+fn delete_aside(path: &Path, aside: &Path) -> Result<()> {
+    tree::delete(aside).or_else(|error| put_back(aside, path).and(Err(error)))
+}
+
+fn temporary_beside(path: &Path) -> PathBuf {
+    let now = chrono::Utc::now().timestamp_micros();
+    path.with_file_name(format!(".{}-{now}.{TEMPORARY}", std::process::id()))
+}
+
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let denied = match rename_if_vacant(from, to) {
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => error,
+        renamed => return renamed,
+    };
+    // A folder must be writable to get a new parent, as its `..` changes.
+    let found = from.symlink_metadata()?;
+    let mode = found.permissions().mode();
+    let set_mode = |path, mode| fs::set_permissions(path, Permissions::from_mode(mode));
+    if !found.is_dir() || mode & 0o200 != 0 || set_mode(from, mode | 0o200).is_err() {
+        return Err(denied);
+    }
+    let renamed = rename_if_vacant(from, to);
+    set_mode(if renamed.is_ok() { to } else { from }, mode).and(renamed)
+}
+
+fn rename_if_vacant(from: &Path, to: &Path) -> io::Result<()> {
+    match rustix::fs::renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
+        // NFS and the Windows drives of WSL lack the flag.
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => match to.symlink_metadata() {
+            Ok(_) => Err(Errno::EXIST.into()),
+            Err(_) => fs::rename(from, to),
+        },
+        renamed => Ok(renamed?),
+    }
+}

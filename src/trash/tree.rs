@@ -1,0 +1,162 @@
+//! Copies and deletes a file or a tree of them, never following a symlink or entering a mount.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::fs::{self, DirBuilder, Metadata, Permissions};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{self as unix, DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, XattrFlags};
+
+use super::shown;
+
+/// What a path held at one moment.
+pub struct Tree {
+    root: PathBuf,
+    /// Paths below the root, which is the empty one. A folder comes before what it holds.
+    nodes: Vec<(PathBuf, Metadata)>,
+}
+
+/// Deletes `root`, with any read-only folders in it.
+pub fn delete(root: &Path) -> Result<()> {
+    if !root.symlink_metadata()?.is_dir() {
+        return Ok(fs::remove_file(root)?);
+    }
+    Tree::walk(root, |folder, found| {
+        if found.mode() & 0o700 != 0o700 {
+            // If this was needed and failed, the deletion says so.
+            let _ = fs::set_permissions(folder, Permissions::from_mode(found.mode() | 0o700));
+        }
+    })?;
+    Ok(fs::remove_dir_all(root)?)
+}
+
+impl Tree {
+    pub fn survey(root: &Path) -> Result<Self> {
+        Self::walk(root, |_, _| {})
+    }
+
+    fn walk(root: &Path, before_entering: impl Fn(&Path, &Metadata)) -> Result<Self> {
+        let device = root.parent().unwrap_or(root).metadata()?.dev();
+        let (mut nodes, mut pending) = (Vec::new(), vec![PathBuf::new()]);
+        while let Some(relative) = pending.pop() {
+            let path = below(root, &relative);
+            let unreadable = || format!("cannot read {}", shown(&path));
+            let found = path.symlink_metadata().with_context(unreadable)?;
+            if found.is_dir() {
+                ensure!(found.dev() == device, "{} is a mount point", shown(&path));
+                before_entering(&path, &found);
+                for child in fs::read_dir(&path).with_context(unreadable)? {
+                    pending.push(relative.join(child.with_context(unreadable)?.file_name()));
+                }
+            }
+            nodes.push((relative, found));
+        }
+        nodes.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(Self { root: root.to_owned(), nodes })
+    }
+
+    /// Whether both have the same names, sizes and times of last write.
+    pub fn matches(&self, other: &Self) -> bool {
+        fn mark((path, found): &(PathBuf, Metadata)) -> impl PartialEq {
+            (path, (!found.is_dir()).then(|| (found.len(), found.mtime(), found.mtime_nsec())))
+        }
+        self.nodes.iter().map(mark).eq(other.nodes.iter().map(mark))
+    }
+
+    /// Makes a copy at `root` and waits until it is on the disk.
+    pub fn copy_to(&self, root: &Path) -> Result<()> {
+        let ends = |relative| (below(&self.root, relative), below(root, relative));
+        let failed = |from: &Path| format!("cannot copy {}", shown(from));
+        let mut linked = HashMap::new();
+        for (relative, found) in &self.nodes {
+            let (from, to) = ends(relative);
+            let identity = (found.dev(), found.ino());
+            if linked.get(&identity).is_some_and(|first| fs::hard_link(first, &to).is_ok()) {
+                continue;
+            }
+            copy_content(&from, &to, found).with_context(|| failed(&from))?;
+            if found.nlink() > 1 && !found.is_dir() {
+                linked.insert(identity, to);
+            }
+        }
+        // From the inside out, as a folder's mode may shut us out and filling it sets its time.
+        for (relative, found) in self.nodes.iter().rev() {
+            let (from, to) = ends(relative);
+            copy_attributes(&from, &to, found).with_context(|| failed(&from))?;
+        }
+        Ok(flush(root.parent().unwrap_or(root))?)
+    }
+}
+
+/// `join` would end the root itself with a slash, which follows a symlink.
+fn below(root: &Path, relative: &Path) -> PathBuf {
+    root.components().chain(relative.components()).collect()
+}
+
+fn copy_content(from: &Path, to: &Path, found: &Metadata) -> io::Result<()> {
+    if found.is_dir() {
+        DirBuilder::new().mode(0o700).create(to)
+    } else if found.is_symlink() {
+        unix::symlink(fs::read_link(from)?, to)
+    } else if found.is_file() {
+        fs::copy(from, to).map(drop)
+    } else {
+        make_special(to, found)
+    }
+}
+
+fn copy_attributes(from: &Path, to: &Path, found: &Metadata) -> io::Result<()> {
+    // Only root can give a file away, and a copy must not run as an owner that it didn't have.
+    let same_owner = unix::lchown(to, Some(found.uid()), Some(found.gid())).is_ok();
+    let mode = if same_owner { found.mode() } else { found.mode() & !0o6000 };
+    if !found.is_symlink() {
+        copy_extended_attributes(from, to);
+        fs::set_permissions(to, Permissions::from_mode(mode))?;
+    }
+    let times = Timestamps {
+        last_access: Timespec { tv_sec: found.atime(), tv_nsec: found.atime_nsec() },
+        last_modification: Timespec { tv_sec: found.mtime(), tv_nsec: found.mtime_nsec() },
+    };
+    Ok(rustix::fs::utimensat(CWD, to, &times, AtFlags::SYMLINK_NOFOLLOW)?)
+}
+
+/// Copies those that the other file system will take.
+fn copy_extended_attributes(from: &Path, to: &Path) {
+    const MOST: usize = 64 << 10;
+    let mut names = [0; MOST];
+    let length = rustix::fs::llistxattr(from, &mut names[..]).unwrap_or(0);
+    for name in names[..length].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
+        let (name, mut value) = (OsStr::from_bytes(name), vec![0; MOST]);
+        if let Ok(length) = rustix::fs::lgetxattr(from, name, &mut value[..]) {
+            let _ = rustix::fs::lsetxattr(to, name, &value[..length], XattrFlags::empty());
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn make_special(path: &Path, found: &Metadata) -> io::Result<()> {
+    use rustix::fs::{FileType, Mode};
+    let kind = FileType::from_raw_mode(found.mode());
+    Ok(rustix::fs::mknodat(CWD, path, kind, Mode::RUSR | Mode::WUSR, found.rdev())?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn make_special(_: &Path, _: &Metadata) -> io::Result<()> {
+    Err(io::Error::other("a pipe, socket or device can't move to another file system"))
+}
+
+/// One flush for the whole tree: one for each file would take minutes on a `node_modules`.
+#[cfg(target_os = "linux")]
+fn flush(folder: &Path) -> io::Result<()> {
+    Ok(rustix::fs::syncfs(fs::File::open(folder)?)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn flush(_: &Path) -> io::Result<()> {
+    rustix::fs::sync();
+    Ok(())
+}
