@@ -8,6 +8,7 @@ mod clients;
 mod effects;
 mod exec;
 mod format;
+mod gate;
 mod mcp;
 mod pipeline;
 mod policy;

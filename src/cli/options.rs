@@ -2,10 +2,73 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
+
+use crate::format::{Budget, Formatter, SpillFolder};
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
 pub struct Options {
     /// The policy file [default: ~/.config/forge-bash/policy.yaml, else the built-in policy]
     #[arg(long, global = true, env = "FORGE_BASH_POLICY", value_name = "FILE")]
     pub policy: Option<PathBuf>,
+
+    /// The terminal session for calls that name none
+    #[arg(long, global = true, env = "FORGE_BASH_SESSION", value_name = "NAME")]
+    pub session: Option<String>,
+
+    /// The socket of the tmux server that holds the terminals
+    #[arg(long, global = true, env = "FORGE_BASH_TMUX_SOCKET", value_name = "SOCKET")]
+    pub tmux_socket: Option<PathBuf>,
+
+    /// Where output that doesn't fit a reply is kept
+    #[arg(long, global = true, env = "FORGE_BASH_SPILL_DIR", value_name = "DIR")]
+    #[arg(default_value = "/tmp/forge-bash")]
+    pub spill_dir: PathBuf,
+
+    /// The most MiB in one spill file; the folder holds four times as much
+    #[arg(long, global = true, env = "FORGE_BASH_MAX_SPILL_MB", value_name = "N")]
+    #[arg(default_value = "1024", value_parser = clap::value_parser!(u64).range(1..=1 << 20))]
+    pub max_spill_mb: u64,
+
+    /// The most lines of output in one reply
+    #[arg(long, global = true, env = "FORGE_BASH_MAX_LINES", value_name = "N")]
+    #[arg(default_value = "200", value_parser = budget())]
+    pub max_lines: usize,
+
+    /// The most bytes of output in one reply
+    #[arg(long, global = true, env = "FORGE_BASH_MAX_BYTES", value_name = "N")]
+    #[arg(default_value = "51200", value_parser = budget())]
+    pub max_bytes: usize,
+
+    /// The bash that runs commands: a path, or a name on PATH
+    #[arg(long, global = true, env = "FORGE_BASH_SHELL", value_name = "BASH")]
+    #[arg(default_value = "bash")]
+    pub shell: PathBuf,
+
+    /// Take the environment from your login shell, for clients that pass a bare PATH
+    #[arg(long, global = true, env = "FORGE_BASH_LOGIN", value_parser = BoolishValueParser::new())]
+    pub login: bool,
+
+    /// Which tools the server offers
+    #[arg(long, global = true, env = "FORGE_BASH_TOOLS", default_value = "all")]
+    pub tools: Tools,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Tools {
+    All,
+    Exec,
+    Terminal,
+}
+
+fn budget() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=1 << 28)
+}
+
+impl Options {
+    pub fn formatter(&self) -> Formatter {
+        let budget = Budget { lines: self.max_lines, bytes: self.max_bytes };
+        Formatter { budget, spills: SpillFolder::new(&self.spill_dir, self.max_spill_mb << 20) }
+    }
 }

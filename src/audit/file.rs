@@ -1,0 +1,148 @@
+//! The log on disk: whole lines from several processes, rotation and expiry. Any call may block.
+
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use chrono::{NaiveDateTime, Utc};
+use rustix::fs::OFlags;
+
+use crate::policy::AuditSettings;
+
+/// What follows the log's name and a dot in the name of a rotated file.
+const STAMP: &str = "%Y%m%dT%H%M%S%.6fZ";
+
+/// Keeps the log open between records.
+#[derive(Default)]
+pub struct Appender(Option<Open>);
+
+struct Open {
+    file: File,
+    identity: (u64, u64),
+    /// The length after this process's last record. At any other, someone else wrote last.
+    end: u64,
+}
+
+impl Appender {
+    pub fn append(&mut self, settings: &AuditSettings, line: &[u8]) -> io::Result<()> {
+        // Dropping `open`, as every early exit does, releases its lock.
+        loop {
+            let mut open = match self.0.take() {
+                Some(open) => open,
+                None => Open::new(settings)?,
+            };
+            // Where the file system has no locks, appending alone still keeps records whole.
+            let _ = open.file.lock();
+            let found = match fs::metadata(&settings.path) {
+                Ok(found) if identity(&found) == open.identity => found,
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+                // Rotated by another server, or moved away.
+                _ => continue,
+            };
+            let length = if found.is_file() { found.len() } else { 0 };
+            let full = length > 0 && length + line.len() as u64 > settings.rotate_bytes;
+            // A log that can't be renamed grows on, which loses nothing.
+            if full && rotate(&settings.path).is_ok() {
+                continue;
+            }
+            open.write(line, length)?;
+            let _ = open.file.unlock();
+            self.0 = Some(open);
+            return Ok(());
+        }
+    }
+}
+
+impl Open {
+    fn new(settings: &AuditSettings) -> io::Result<Self> {
+        let path = &settings.path;
+        let existing = fs::metadata(path).ok();
+        if let (None, Some(folder)) = (&existing, path.parent()) {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        }
+        // Opening a FIFO to read would make this process the reader that it lacks, and opening it
+        // without NONBLOCK would wait for one.
+        let file = OpenOptions::new()
+            .read(existing.is_none_or(|found| found.is_file()))
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY)
+            .open(path)?;
+        rustix::fs::fcntl_setfl(&file, OFlags::APPEND)?;
+        let found = file.metadata()?;
+        if is_stdout(&found) && path != Path::new("/dev/null") {
+            return Err(io::Error::other("it is forge-bash's own stdout, which carries replies"));
+        }
+        if found.is_file() && found.mode() & 0o777 != 0o600 {
+            // A log that an administrator owns may be writable and yet not ours to change.
+            let _ = file.set_permissions(Permissions::from_mode(0o600));
+        }
+        if let Some(days) = settings.keep_days {
+            expire(path, Duration::from_secs(u64::from(days) * 86_400));
+        }
+        Ok(Self { file, identity: identity(&found), end: 0 })
+    }
+
+    /// Appends to a file of `length` bytes, ending first a line that a killed writer left torn.
+    fn write(&mut self, line: &[u8], length: u64) -> io::Result<()> {
+        let mut last = [b'\n'];
+        if length > 0 && length != self.end {
+            self.file.read_at(&mut last, length - 1)?;
+        }
+        let mended = (last != [b'\n']).then(|| [b"\n", line].concat());
+        let bytes = mended.as_deref().unwrap_or(line);
+        self.end = length + bytes.len() as u64;
+        self.file.write_all(bytes)
+    }
+}
+
+fn identity(found: &Metadata) -> (u64, u64) {
+    (found.dev(), found.ino())
+}
+
+fn is_stdout(log: &Metadata) -> bool {
+    let stdout = io::stdout().as_fd().try_clone_to_owned().and_then(|fd| File::from(fd).metadata());
+    stdout.is_ok_and(|stdout| identity(&stdout) == identity(log))
+}
+
+fn rotate(path: &Path) -> io::Result<()> {
+    // Where the path is a symbolic link, the file moves and the link stays.
+    let path = path.canonicalize()?;
+    loop {
+        let rotated = PathBuf::from(format!("{}.{}", path.display(), Utc::now().format(STAMP)));
+        if !rotated.try_exists()? {
+            return fs::rename(&path, rotated);
+        }
+    }
+}
+
+/// Deletes the files that forge-bash rotated and whose last record is older than `age`.
+fn expire(path: &Path, age: Duration) {
+    for (file, suffix) in rotated_files(path) {
+        let modified = file.metadata().and_then(|found| found.modified());
+        let old = modified.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age));
+        if old && NaiveDateTime::parse_from_str(&suffix, STAMP).is_ok() {
+            let _ = fs::remove_file(file);
+        }
+    }
+}
+
+/// The files that were once the log at `path`, whether forge-bash or logrotate renamed them, each
+/// with what was added to its name.
+pub fn rotated_files(path: &Path) -> Vec<(PathBuf, String)> {
+    let path = path.canonicalize().unwrap_or(path.into());
+    let (Some(folder), Some(log)) = (path.parent(), path.file_name()) else { return Vec::new() };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| {
+            let name = entry.file_name().into_string().ok()?;
+            let suffix = name.strip_prefix(log.to_str()?)?.strip_prefix(['.', '-'])?;
+            let numbered = suffix.starts_with(|first: char| first.is_ascii_digit());
+            (numbered && entry.path().is_file()).then(|| (entry.path(), suffix.to_owned()))
+        })
+        .collect()
+}

@@ -1,0 +1,145 @@
+//! Hands records to a writer thread, so that a log that fails or stalls never holds a command up.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::time::Duration;
+use std::{fmt, io, thread};
+
+use super::Event;
+use super::file::Appender;
+use super::redact::Redactor;
+use crate::policy::AuditSettings;
+
+/// How long anyone waits for a record to be written.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+/// How long an exiting process waits for the records of a stalled log.
+const LAST_CHANCE: Duration = Duration::from_millis(500);
+
+/// Records are dropped while this many bytes wait for a stalled log.
+const BACKLOG_CAP: usize = 4 << 20;
+
+const STALLED: &str = "it is stalled, and records are lost unless it recovers";
+
+/// Each method that records returns the warning for the reply, if the record wasn't written.
+#[derive(Default)]
+pub struct Log {
+    writer: OnceLock<mpsc::Sender<Job>>,
+    backlog: Arc<Backlog>,
+    redactor: Mutex<Option<Arc<Redactor>>>,
+}
+
+#[derive(Default)]
+struct Backlog {
+    bytes: AtomicUsize,
+    /// Someone waited in vain, and the writer has not caught up since.
+    overdue: AtomicBool,
+}
+
+struct Job {
+    /// None only marks a place in the queue.
+    record: Option<(AuditSettings, Vec<u8>)>,
+    done: Box<dyn FnOnce(io::Result<()>) + Send>,
+}
+
+impl Log {
+    pub async fn record(&self, settings: &AuditSettings, event: Event<'_>) -> Option<String> {
+        let (done, written) = tokio::sync::oneshot::channel();
+        let outcome = match self.submit(settings, &event, |outcome| drop(done.send(outcome))) {
+            Ok(()) => tokio::time::timeout(PATIENCE, written).await.ok().and_then(Result::ok),
+            Err(error) => Some(Err(error)),
+        };
+        self.warning(settings, outcome)
+    }
+
+    /// As [`Log::record`], for a process that has no async runtime.
+    pub fn record_blocking(&self, settings: &AuditSettings, event: Event<'_>) -> Option<String> {
+        let (done, written) = mpsc::channel();
+        let outcome = match self.submit(settings, &event, move |outcome| drop(done.send(outcome))) {
+            Ok(()) => written.recv_timeout(PATIENCE).ok(),
+            Err(error) => Some(Err(error)),
+        };
+        self.warning(settings, outcome)
+    }
+
+    /// Waits a short while for the records that are still queued. Call it before exiting.
+    pub fn flush(&self) {
+        if let (Some(writer), 1..) = (self.writer.get(), self.backlog.bytes.load(SeqCst)) {
+            let (done, reached) = mpsc::channel();
+            let done = Box::new(move |outcome| drop(done.send(outcome)));
+            if writer.send(Job { record: None, done }).is_ok() {
+                let _ = reached.recv_timeout(LAST_CHANCE);
+            }
+        }
+    }
+
+    /// Queues a record. An error means that there is nothing worth waiting for.
+    fn submit(
+        &self,
+        settings: &AuditSettings,
+        event: &Event,
+        done: impl FnOnce(io::Result<()>) + Send + 'static,
+    ) -> io::Result<()> {
+        let waiting = self.backlog.bytes.load(SeqCst);
+        if waiting == 0 {
+            self.backlog.overdue.store(false, SeqCst);
+        }
+        let stalled = self.backlog.overdue.load(SeqCst);
+        if stalled && waiting > BACKLOG_CAP {
+            return Err(io::Error::other("it is stalled, and this record is lost"));
+        }
+        let line = event.line(self.redactor(&settings.redact)?.as_deref())?;
+        let writer = self.writer()?;
+        self.backlog.bytes.fetch_add(line.len(), SeqCst);
+        let job = Job { record: Some((settings.clone(), line)), done: Box::new(done) };
+        writer.send(job).map_err(|_| io::Error::other("its writer has stopped"))?;
+        if stalled { Err(io::Error::other(STALLED)) } else { Ok(()) }
+    }
+
+    /// `outcome` is `None` where the wait ran out.
+    fn warning(&self, settings: &AuditSettings, outcome: Option<io::Result<()>>) -> Option<String> {
+        let warn = |cause: &dyn fmt::Display| {
+            format!("[warning: cannot write the audit log {}: {cause}]", settings.path.display())
+        };
+        match outcome {
+            Some(outcome) => outcome.err().map(|error| warn(&error)),
+            None => {
+                self.backlog.overdue.store(true, SeqCst);
+                Some(warn(&STALLED))
+            }
+        }
+    }
+
+    fn redactor(&self, setting: &[String]) -> io::Result<Option<Arc<Redactor>>> {
+        if setting.is_empty() {
+            return Ok(None);
+        }
+        let mut compiled = self.redactor.lock().unwrap_or_else(PoisonError::into_inner);
+        if compiled.as_ref().is_none_or(|redactor| redactor.setting != setting) {
+            *compiled = Some(Arc::new(Redactor::new(setting).map_err(io::Error::other)?));
+        }
+        Ok(compiled.clone())
+    }
+
+    /// Starts the thread on first use, which keeps it off the path to the first reply.
+    fn writer(&self) -> io::Result<&mpsc::Sender<Job>> {
+        if let Some(writer) = self.writer.get() {
+            return Ok(writer);
+        }
+        let (writer, jobs) = mpsc::channel();
+        let backlog = self.backlog.clone();
+        thread::Builder::new().name("audit".into()).spawn(move || write(jobs, &backlog))?;
+        Ok(self.writer.get_or_init(|| writer))
+    }
+}
+
+fn write(jobs: mpsc::Receiver<Job>, backlog: &Backlog) {
+    let mut appender = Appender::default();
+    for Job { record, done } in jobs {
+        done(record.map_or(Ok(()), |(settings, line)| {
+            let outcome = appender.append(&settings, &line);
+            backlog.bytes.fetch_sub(line.len(), SeqCst);
+            outcome
+        }));
+    }
+}

@@ -1,0 +1,122 @@
+//! The records of the log, as they are written.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use chrono::{SecondsFormat, Utc};
+use serde::{Serialize, Serializer};
+
+use super::redact::Redactor;
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+pub enum Event<'a> {
+    Start {
+        id: &'a str,
+        tool: &'a str,
+        command: &'a str,
+        #[serde(serialize_with = "lossy")]
+        cwd: &'a Path,
+        client: Option<&'a str>,
+        policy: &'a str,
+        session: Option<&'a str>,
+        stdin: Option<&'a str>,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        remote: bool,
+    },
+    Finish {
+        id: &'a str,
+        tool: &'a str,
+        command: &'a str,
+        exit: Option<i32>,
+        ms: u64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reason: Option<Reason>,
+    },
+    Block {
+        id: &'a str,
+        tool: &'a str,
+        command: &'a str,
+        #[serde(serialize_with = "lossy")]
+        cwd: &'a Path,
+        rule: &'a str,
+        client: Option<&'a str>,
+        session: Option<&'a str>,
+        stdin: Option<&'a str>,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        remote: bool,
+    },
+    /// Text or keys sent to a running program.
+    Input {
+        session: &'a str,
+        command: &'a str,
+    },
+    Signal {
+        session: &'a str,
+        signal: &'a str,
+    },
+    Policy {
+        policy: &'a str,
+        #[serde(serialize_with = "lossy")]
+        path: &'a Path,
+        error: Option<&'a str>,
+    },
+}
+
+/// Why a command didn't end by itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reason {
+    Timeout,
+    /// By the client, or because forge-bash was told to stop.
+    Cancelled,
+    /// Its terminal went away.
+    Lost,
+}
+
+/// The fields that hold what an agent wrote, and so may hold a secret.
+const REDACTED_FIELDS: [&str; 2] = ["command", "stdin"];
+
+#[derive(Serialize)]
+struct Stamped<'a> {
+    v: u8,
+    ts: String,
+    #[serde(flatten)]
+    event: &'a Event<'a>,
+}
+
+impl Event<'_> {
+    /// The record as one line, stamped with the present time.
+    pub(super) fn line(&self, redactor: Option<&Redactor>) -> serde_json::Result<Vec<u8>> {
+        let ts = Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true);
+        let record = Stamped { v: 1, ts, event: self };
+        let mut line = match redactor {
+            None => serde_json::to_vec(&record)?,
+            Some(redactor) => {
+                let mut record = serde_json::to_value(&record)?;
+                for field in REDACTED_FIELDS {
+                    if let Some(serde_json::Value::String(text)) = record.get_mut(field) {
+                        *text = redactor.apply(text);
+                    }
+                }
+                serde_json::to_vec(&record)?
+            }
+        };
+        line.push(b'\n');
+        Ok(line)
+    }
+}
+
+fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}
+
+/// An id that no other command has, in this process or another.
+pub fn new_id() -> String {
+    // The standard hasher's keys come from the system's random source.
+    static PROCESS: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(0));
+    static COUNT: AtomicU64 = AtomicU64::new(1);
+    format!("{:016x}-{}", *PROCESS, COUNT.fetch_add(1, Ordering::Relaxed))
+}
