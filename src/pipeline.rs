@@ -1,1 +1,143 @@
-//! The steps that every command takes, in order.
+//! The steps that every command takes, in order: check, record, run, record, format.
+
+mod directory;
+mod terminal;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use crate::audit::Reason;
+use crate::exec::{self, Bounds, Ended, Shell, Variables};
+use crate::format::{Failure, Formatter, Reply, Status};
+use crate::gate::{Gate, Request};
+use directory::Directories;
+
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+pub const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
+
+/// One-shot commands past this many wait their turn.
+const AT_ONCE: usize = 64;
+
+const LEFT_RUNNING: &str = "[a background process is still running; \
+    unless it was redirected, its further output is discarded]";
+
+/// The flags, resolved.
+pub struct Settings {
+    pub policy: Option<PathBuf>,
+    pub formatter: Formatter,
+    pub shell: PathBuf,
+    pub login: bool,
+    pub session: Option<String>,
+    pub tmux_socket: Option<PathBuf>,
+}
+
+/// Who asks, and how they take it back.
+pub struct Caller {
+    pub tool: &'static str,
+    pub client: Option<String>,
+    /// Fires when the client cancels the call or forge-bash is told to stop.
+    pub cancel: CancellationToken,
+}
+
+/// A command for a fresh bash.
+pub struct OneShot {
+    pub command: String,
+    pub cwd: Option<PathBuf>,
+    pub stdin: Option<String>,
+    pub timeout: Duration,
+}
+
+pub struct Pipeline {
+    gate: Gate,
+    formatter: Formatter,
+    shell: Shell,
+    directories: Directories,
+    slots: Semaphore,
+    terminals: terminal::Terminals,
+}
+
+impl Pipeline {
+    /// Fails if the policy doesn't load: nothing ever runs unguarded.
+    pub async fn new(settings: Settings) -> anyhow::Result<Self> {
+        let gate = Gate::new(settings.policy.as_deref())?;
+        let mut variables: Variables = std::env::vars_os().collect();
+        if settings.login {
+            variables = exec::login_variables(&variables).await.context("--login")?;
+        }
+        let shell = Shell::new(&settings.shell, variables.clone()).context("--shell")?;
+        let terminals = terminal::Terminals::new(&settings, shell.path(), variables);
+        let (directories, slots) = (Directories::current(), Semaphore::new(AT_ONCE));
+        Ok(Self { gate, formatter: settings.formatter, shell, directories, slots, terminals })
+    }
+
+    /// Takes one command through every step.
+    pub async fn run(&self, caller: &Caller, one_shot: OneShot) -> Result<Reply, Failure> {
+        let OneShot { command, cwd, stdin, timeout } = one_shot;
+        if command.trim().is_empty() {
+            return Err(Failure::not_run("the command is empty"));
+        }
+        let mut reply = Reply::default();
+        let (cwd, moved) = self.directories.resolve(cwd.as_deref()).map_err(Failure::not_run)?;
+        reply.note(moved);
+
+        let request = Request {
+            tool: caller.tool,
+            client: caller.client.clone(),
+            command,
+            cwd,
+            environment: self.shell.environment(),
+            stdin,
+            remote: false,
+            session: None,
+        };
+        let cleared = self.gate.check(request).await?;
+        reply.note(cleared.notes());
+
+        let _slot = tokio::select! {
+            biased;
+            () = caller.cancel.cancelled() => return Err(Failure::not_run("the call was cancelled")),
+            slot = self.slots.acquire() => slot,
+        };
+        reply.note(self.gate.start(&cleared).await);
+
+        let (began, bounds) = (Instant::now(), Bounds { timeout, cancel: &caller.cancel });
+        match exec::run(&self.shell, &cleared, bounds, &self.formatter).await {
+            Ok(ended) => {
+                let Ended { exit, took, reason, .. } = ended;
+                reply.note(self.gate.finish(&cleared, Some(exit), took, reason).await);
+                Ok(self.format(reply, ended, timeout))
+            }
+            Err(error) => {
+                let warning = self.gate.finish(&cleared, None, began.elapsed(), None).await;
+                let (shell, cwd) = (self.shell.path().display(), cleared.request().cwd.display());
+                let failure =
+                    Failure::Error(format!("Error: cannot run {shell} in {cwd}: {error}."));
+                Err(failure.noting(cleared.notes()).noting(warning))
+            }
+        }
+    }
+
+    /// Call it once, before exiting.
+    pub fn close(&self) {
+        self.gate.flush();
+    }
+
+    fn format(&self, mut reply: Reply, ended: Ended, timeout: Duration) -> Reply {
+        reply.body = self.formatter.streams(ended.stdout, ended.stderr, ended.exit == 0);
+        reply.note(ended.left_running.then(|| LEFT_RUNNING.into()));
+        reply.note(ended.reason.map(|reason| match reason {
+            Reason::Timeout => format!(
+                "[timed out after {}s and was killed; raise timeout_s, or use execute_command \
+                 for what runs long or asks for input]",
+                timeout.as_secs_f64()
+            ),
+            Reason::Cancelled | Reason::Lost => "[cancelled, and killed]".into(),
+        }));
+        reply.footer = Some((Status::Exit(ended.exit), ended.took));
+        reply
+    }
+}

@@ -8,6 +8,7 @@ mod hook;
 mod options;
 mod policy;
 mod run;
+mod runtime;
 mod serve;
 mod setup;
 mod trash;

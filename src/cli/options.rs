@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 
 use crate::format::{Budget, Formatter, SpillFolder};
+use crate::pipeline::Settings;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -67,6 +68,17 @@ fn budget() -> RangedU64ValueParser<usize> {
 }
 
 impl Options {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            policy: self.policy.clone(),
+            formatter: self.formatter(),
+            shell: self.shell.clone(),
+            login: self.login,
+            session: self.session.clone(),
+            tmux_socket: self.tmux_socket.clone(),
+        }
+    }
+
     pub fn formatter(&self) -> Formatter {
         let budget = Budget { lines: self.max_lines, bytes: self.max_bytes };
         Formatter { budget, spills: SpillFolder::new(&self.spill_dir, self.max_spill_mb << 20) }

@@ -1,8 +1,49 @@
-//! `forge-bash run`.
+//! `forge-bash run`: the one-shot tool from a shell.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::Options;
+use super::runtime::with_pipeline;
+use crate::format::{Failure, Status};
+use crate::pipeline::{Caller, DEFAULT_TIMEOUT, LONGEST_TIMEOUT, OneShot};
+
+/// The code with which a shell says "found, but not allowed to run".
+const BLOCKED: u8 = 126;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The directory to run in
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<PathBuf>,
 
-pub fn run(_: Args, _: &super::Options) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("run is not built yet")
+    /// End the command after this many seconds
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_TIMEOUT.as_secs())]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=LONGEST_TIMEOUT.as_secs()))]
+    timeout_s: u64,
+
+    /// Bash source, as one argument
+    command: String,
+}
+
+pub fn run(Args { cwd, timeout_s, command }: Args, options: &Options) -> anyhow::Result<ExitCode> {
+    let timeout = std::time::Duration::from_secs(timeout_s);
+    let answer = with_pipeline(options, async |pipeline, cancel| {
+        let caller = Caller { tool: "forge-bash", client: Some("cli".into()), cancel };
+        Ok(pipeline.run(&caller, OneShot { command, cwd, stdin: None, timeout }).await)
+    })?;
+    let (text, code) = match answer {
+        Ok(reply) => match reply.footer {
+            Some((Status::Exit(code), _)) => (reply.to_string(), code as u8),
+            _ => anyhow::bail!("the command gave no exit code"),
+        },
+        Err(Failure::Blocked(text)) => (text, BLOCKED),
+        Err(Failure::Error(text)) => anyhow::bail!("{}", text.trim_start_matches("Error: ")),
+    };
+    match writeln!(io::stdout(), "{text}") {
+        // A reader that has seen enough doesn't change how the command ended.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::from(code)),
+    }
 }

@@ -1,5 +1,27 @@
-//! `forge-bash serve`.
+//! `forge-bash serve`: MCP on stdio.
 
-pub fn run(_: &super::Options) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("serve is not built yet")
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use super::options::{Options, Tools};
+use super::runtime::with_pipeline;
+use crate::mcp::{self, ONE_SHOT, TERMINAL, Toolset};
+
+const HINT: &str =
+    "forge-bash is an MCP server, and now waits for a client on stdin (Ctrl-D quits).
+To run a command: forge-bash run 'echo hi'. To set up a client: forge-bash setup --help.";
+
+pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
+    let toolsets: &[Toolset] = match options.tools {
+        Tools::All => &[ONE_SHOT, TERMINAL],
+        Tools::Exec => &[ONE_SHOT],
+        Tools::Terminal => &[TERMINAL],
+    };
+    with_pipeline(options, async |pipeline, stop| {
+        if io::stdin().is_terminal() {
+            writeln!(io::stderr(), "{HINT}")?;
+        }
+        mcp::serve(pipeline, toolsets, stop).await?;
+        Ok(ExitCode::SUCCESS)
+    })
 }

@@ -1,9 +1,17 @@
 //! A scratch home and project for the real binary to run in.
 
+mod client;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+pub use client::{Answer, Client};
+
+/// Only a test that is about to fail waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_forge-bash");
 
@@ -62,6 +70,33 @@ impl Scratch {
     /// Runs the binary to its end.
     pub fn cli(&self, args: &[&str]) -> Ended {
         finish(&mut self.command(args), "")
+    }
+
+    /// Starts the server with these flags, and initializes it.
+    pub fn serve(&self, args: &[&str]) -> Client {
+        Client::initialized(self.command(args))
+    }
+
+    /// Where the audit log is by default.
+    pub fn log(&self) -> PathBuf {
+        self.path("home/.local/state/forge-bash/audit.jsonl")
+    }
+
+    /// The records of one event in the audit log.
+    pub fn records(&self, event: &str) -> Vec<serde_json::Value> {
+        let log = fs::read_to_string(self.log()).unwrap_or_default();
+        let records = log.lines().map(|line| serde_json::from_str(line).expect(line));
+        records.filter(|record: &serde_json::Value| record["event"] == event).collect()
+    }
+}
+
+/// Waits until `condition` holds.
+#[track_caller]
+pub fn until(what: &str, mut condition: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !condition() {
+        assert!(began.elapsed() < PATIENCE, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
     }
 }
 

@@ -1,0 +1,50 @@
+//! The life of a process that runs commands: its runtime, its signals and its clean exit.
+
+use std::sync::Arc;
+
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use super::Options;
+use crate::pipeline::Pipeline;
+
+/// The guard recurses, and gets as much stack on another thread as it has on the main one.
+const STACK: usize = 8 << 20;
+
+/// Does `work` with a pipeline, and a token that fires on a signal to stop.
+pub fn with_pipeline<T>(
+    options: &Options,
+    work: impl AsyncFnOnce(Arc<Pipeline>, CancellationToken) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    // One thread: the work is all waiting, and each hand-off would add to every call.
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .thread_stack_size(STACK)
+        .build()?;
+    let outcome = runtime.block_on(async {
+        // A handler, even an unheard one, replaces what was inherited. Past `ulimit -f` a write must
+        // fail rather than kill, and with SIGCHLD ignored no exit code could be collected.
+        for unheard in [libc::SIGXFSZ, libc::SIGCHLD] {
+            drop(signal(SignalKind::from_raw(unheard))?);
+        }
+        let pipeline = Arc::new(Pipeline::new(options.settings()).await?);
+        let outcome = work(pipeline.clone(), stop_on_signal()?).await;
+        pipeline.close();
+        outcome
+    });
+    // A thread may be stuck reading a stdin that can't be polled.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn stop_on_signal() -> std::io::Result<CancellationToken> {
+    let stop = CancellationToken::new();
+    for kind in [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()] {
+        let (mut signals, stop) = (signal(kind)?, stop.clone());
+        tokio::spawn(async move {
+            signals.recv().await;
+            stop.cancel();
+        });
+    }
+    Ok(stop)
+}

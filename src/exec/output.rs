@@ -1,0 +1,61 @@
+//! One output pipe of a command, read into a capture.
+
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+
+use rustix::fs::OFlags;
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
+
+use super::Shell;
+use super::session::reap_later;
+use crate::format::Capture;
+
+/// The capacity of a pipe, so one read can empty it.
+const CHUNK: usize = 64 << 10;
+
+pub struct Output {
+    /// `None` once every writer has closed it.
+    pipe: Option<pipe::Receiver>,
+    chunk: Vec<u8>,
+    capture: Capture,
+}
+
+impl Output {
+    pub fn new(pipe: OwnedFd, capture: Capture) -> io::Result<Self> {
+        rustix::fs::fcntl_setfl(&pipe, OFlags::NONBLOCK)?;
+        let pipe = Some(pipe::Receiver::from_owned_fd_unchecked(pipe)?);
+        Ok(Self { pipe, chunk: Vec::with_capacity(CHUNK), capture })
+    }
+
+    /// Loses nothing if it is cancelled.
+    pub async fn read_to_end(&mut self) {
+        while let Some(pipe) = &mut self.pipe {
+            self.chunk.clear();
+            match pipe.read_buf(&mut self.chunk).await {
+                Ok(1..) => self.capture.feed(&self.chunk),
+                Ok(0) | Err(_) => self.pipe = None,
+            }
+        }
+    }
+
+    /// Returns the capture, and whether some process still holds the pipe.
+    ///
+    /// Closing a held pipe would kill that process at its next write, and so would reading it here
+    /// once forge-bash has exited. A process of its own reads it instead.
+    pub fn close(mut self, shell: &Shell) -> (Capture, bool) {
+        let Some(pipe) = self.pipe.take() else { return (self.capture, false) };
+        // On a busy machine the command's own last bytes may still be in the pipe.
+        let waiting = rustix::io::ioctl_fionread(&pipe).unwrap_or(0);
+        self.chunk.resize(waiting as usize, 0);
+        let read = rustix::io::read(&pipe, &mut self.chunk[..]).unwrap_or(0);
+        self.capture.feed(&self.chunk[..read]);
+        if rustix::io::read(&pipe, &mut [0]) == Ok(0) {
+            return (self.capture, false);
+        }
+        if let Ok(sink) = pipe.into_blocking_fd().and_then(|pipe| shell.start_sink(pipe.as_fd())) {
+            reap_later(sink);
+        }
+        (self.capture, true)
+    }
+}

@@ -1,0 +1,154 @@
+//! A child and the process session that it leads: waiting for the one, and ending the other.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::time::Duration;
+
+use rustix::process::{self, Pid, Signal, WaitOptions};
+use tokio::net::unix::pipe;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::{sleep, timeout};
+
+/// How long a session has to clean up between TERM and KILL.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// Only the leader is this process's child, so the others can only be polled.
+const POLL: Duration = Duration::from_millis(10);
+
+pub struct Session {
+    leader: Pid,
+    exit: Option<i32>,
+    alarm: Alarm,
+}
+
+/// What tells that the leader may have exited.
+enum Alarm {
+    /// Polled as a pipe is, and never read.
+    Pidfd(pipe::Receiver),
+    AnyChild(tokio::signal::unix::Signal),
+}
+
+impl Session {
+    pub fn led_by(leader: Pid) -> io::Result<Self> {
+        let alarm = match pidfd(leader).and_then(pipe::Receiver::from_owned_fd_unchecked) {
+            Ok(pidfd) => Alarm::Pidfd(pidfd),
+            Err(_) => Alarm::AnyChild(signal(SignalKind::child())?),
+        };
+        Ok(Self { leader, exit: None, alarm })
+    }
+
+    /// Reaps the leader and returns its exit code, which is 128+n after signal n.
+    pub async fn wait(&mut self) -> io::Result<i32> {
+        loop {
+            if let Some(exit) = self.exit {
+                return Ok(exit);
+            }
+            if let Alarm::Pidfd(pidfd) = &self.alarm {
+                pidfd.readable().await?;
+                // Clears the readiness, or a leader that a debugger still holds would spin this loop.
+                let _ = pidfd.try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
+            }
+            let status = process::waitpid(Some(self.leader), WaitOptions::NOHANG)?;
+            self.exit = status.and_then(|(_, status)| {
+                status.exit_status().or(status.terminating_signal().map(|signal| 128 + signal))
+            });
+            if let (None, Alarm::AnyChild(children)) = (self.exit, &mut self.alarm) {
+                children.recv().await;
+            }
+        }
+    }
+
+    /// Ends every process of the session, with TERM and then KILL, and returns the leader's code.
+    pub async fn end(&mut self) -> io::Result<i32> {
+        // A stopped process sees TERM only once it goes on.
+        for signals in [&[Signal::TERM, Signal::CONT][..], &[Signal::KILL]] {
+            self.send(signals);
+            if let Ok(exit) = timeout(GRACE, self.wait_for_all()).await {
+                return exit;
+            }
+        }
+        // What outlasts KILL is stuck in the kernel or is another user's; the reply can't wait.
+        Ok(self.exit.unwrap_or(128 + Signal::KILL.as_raw()))
+    }
+
+    /// Whether any process of the session outlives the leader. One system call where none does.
+    pub fn has_stragglers(&self) -> bool {
+        process::test_kill_process_group(self.leader) != Err(rustix::io::Errno::SRCH)
+            && !self.live_groups().is_empty()
+    }
+
+    async fn wait_for_all(&mut self) -> io::Result<i32> {
+        let exit = self.wait().await?;
+        while !self.live_groups().is_empty() {
+            sleep(POLL).await;
+        }
+        Ok(exit)
+    }
+
+    fn send(&self, signals: &[Signal]) {
+        let mut groups = self.live_groups();
+        groups.retain(|&group| group != self.leader);
+        for group in [self.leader].into_iter().chain(groups) {
+            for &signal in signals {
+                // It may have ended meanwhile.
+                let _ = process::kill_process_group(group, signal);
+            }
+        }
+    }
+
+    /// The session's groups that hold more than zombies. `timeout` and `set -m` make new groups.
+    fn live_groups(&self) -> Vec<Pid> {
+        #[cfg(target_os = "linux")]
+        if let Ok(processes) = std::fs::read_dir("/proc") {
+            let pids =
+                processes.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+            let mut groups: Vec<_> = pids.filter_map(|pid| self.group_of_member(pid)).collect();
+            groups.sort_unstable_by_key(|group| group.as_raw_nonzero());
+            groups.dedup();
+            return groups;
+        }
+        process::test_kill_process_group(self.leader).map(|()| self.leader).into_iter().collect()
+    }
+
+    #[cfg(target_os = "linux")]
+    fn group_of_member(&self, pid: u32) -> Option<Pid> {
+        let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+        // After the name, which may hold anything: state, parent, group, session.
+        let after_name = str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 1..]).ok()?;
+        let mut fields = after_name.split_ascii_whitespace();
+        let (state, group, session) = (fields.next()?, fields.nth(1)?, fields.next()?);
+        let member = state != "Z" && session.parse() == Ok(self.leader.as_raw_nonzero().get());
+        Pid::from_raw(group.parse().ok().filter(|_| member)?)
+    }
+}
+
+/// A command whose call fails or panics must not run on unwatched.
+impl Drop for Session {
+    fn drop(&mut self) {
+        if self.exit.is_none() {
+            self.send(&[Signal::KILL]);
+            reap_later(self.leader);
+        }
+    }
+}
+
+/// Keeps a child that no one waits for from staying as a zombie.
+pub fn reap_later(child: Pid) {
+    let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
+    runtime.spawn(async move {
+        let Ok(mut children) = signal(SignalKind::child()) else { return };
+        while let Ok(None) = process::waitpid(Some(child), WaitOptions::NOHANG) {
+            children.recv().await;
+        }
+    });
+}
+
+#[cfg(target_os = "linux")]
+fn pidfd(pid: Pid) -> io::Result<OwnedFd> {
+    Ok(process::pidfd_open(pid, process::PidfdFlags::empty())?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn pidfd(_: Pid) -> io::Result<OwnedFd> {
+    Err(io::ErrorKind::Unsupported.into())
+}

@@ -1,0 +1,118 @@
+//! Answers MCP requests from the table of tools.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities,
+    ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio_util::task::TaskTracker;
+
+use super::arguments::Arguments;
+use super::tool::{Answer, Call, Tool};
+use super::{INSTRUCTIONS, Toolset};
+use crate::format::Failure;
+use crate::pipeline::{Caller, Pipeline};
+
+/// Progress keeps a client from giving up on a long call.
+const PROGRESS_EVERY: Duration = Duration::from_secs(2);
+
+pub struct Handler {
+    pub pipeline: Arc<Pipeline>,
+    pub toolsets: &'static [Toolset],
+    pub calls: TaskTracker,
+}
+
+impl Handler {
+    fn tools(&self) -> impl Iterator<Item = &'static Tool> {
+        self.toolsets.iter().flat_map(|toolset| toolset.tools)
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        let particular = self.toolsets.iter().map(|toolset| toolset.instructions);
+        let instructions: Vec<_> = particular.chain([INSTRUCTIONS]).collect();
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("forge-bash", env!("CARGO_PKG_VERSION")))
+            .with_instructions(instructions.join("\n\n"))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.tools().map(Tool::listing).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = self.tools().find(|tool| tool.name == request.name) else {
+            let names = self.tools().map(|tool| tool.name).collect::<Vec<_>>().join(", ");
+            let message = format!("there is no tool {:.60}; the tools are: {names}", request.name);
+            return Err(ErrorData::invalid_params(message, None));
+        };
+        let client = context.client_info().map(|client| client.name);
+        let answer = (tool.answer)(Call {
+            pipeline: self.pipeline.clone(),
+            caller: Caller { tool: tool.name, client, cancel: context.ct.clone() },
+            arguments: Arguments(request.arguments.unwrap_or_default()),
+        });
+        tokio::select! {
+            biased;
+            result = isolated(&self.calls, answer) => Ok(result.into()),
+            never = report_progress(&context) => match never {},
+        }
+    }
+}
+
+/// Runs a call as a task of its own, because rmcp leaves a request unanswered after a panic.
+async fn isolated(calls: &TaskTracker, answer: Answer) -> CallToolResult {
+    let answered = calls.spawn(answer).await.unwrap_or_else(|panic| {
+        let advice = "The command may or may not have run.";
+        Err(Failure::Error(format!("Error: a bug in forge-bash ({panic}). {advice}")))
+    });
+    match answered {
+        Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply.to_string())]),
+        Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_string())]),
+    }
+}
+
+async fn report_progress(context: &RequestContext<RoleServer>) -> std::convert::Infallible {
+    let Some(token) = context.meta.get_progress_token() else {
+        return std::future::pending().await;
+    };
+    let began = tokio::time::Instant::now();
+    loop {
+        tokio::time::sleep(PROGRESS_EVERY).await;
+        let seconds = began.elapsed().as_secs();
+        let progress = ProgressNotificationParam::new(token.clone(), seconds as f64)
+            .with_message(format!("running for {seconds} s"));
+        // The call goes on whether or not the client listens.
+        let _ = context.peer.notify_progress(progress).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::Reply;
+
+    #[tokio::test]
+    async fn a_panic_costs_one_call_which_gets_an_error() {
+        let calls = TaskTracker::new();
+        let panicked = isolated(&calls, Box::pin(async { panic!("out of cheese") })).await;
+        assert_eq!(panicked.is_error, Some(true));
+        assert!(serde_json::to_string(&panicked).unwrap().contains("out of cheese"));
+        let next = isolated(&calls, Box::pin(async { Ok(Reply::default()) })).await;
+        assert_eq!(next.is_error, Some(false));
+    }
+}

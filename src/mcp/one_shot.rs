@@ -1,0 +1,34 @@
+//! The `forge-bash` tool: one command in a fresh bash.
+
+use super::tool::{Call, Kind, Parameter, Tool};
+use crate::format::{Failure, Reply};
+use crate::pipeline::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT, OneShot};
+
+pub const TOOLS: &[Tool] = &[Tool {
+    name: "forge-bash",
+    description: "Run a command in a fresh bash and wait for it. Pipes, chains and heredocs work; \
+        cd and variables don't carry over, and there is no terminal. The reply ends with \
+        [exit:N | Xms]. Long output is cut to its head and tail, and the reply names a file with \
+        all of it: grep that, don't run again. On BLOCKED nothing ran: do as `instead` says.",
+    parameters: &[
+        Parameter::required("command", Kind::Text, "Bash source"),
+        Parameter::optional("cwd", Kind::Text, "Working directory"),
+        Parameter::optional("timeout_s", Kind::Number, "Default 120, at most 3600"),
+        Parameter::optional("stdin", Kind::Text, "The command's input"),
+    ],
+    read_only: false,
+    answer: |call| Box::pin(run(call)),
+}];
+
+async fn run(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Failure> {
+    let one_shot = OneShot {
+        command: arguments.required_text("command")?,
+        cwd: arguments.text("cwd")?.map(Into::into),
+        stdin: arguments.text("stdin")?,
+        timeout: arguments.seconds("timeout_s", LONGEST_TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT),
+    };
+    if one_shot.timeout.is_zero() {
+        return Err(Failure::not_run("`timeout_s` must be more than 0"));
+    }
+    pipeline.run(&caller, one_shot).await
+}

@@ -1,0 +1,86 @@
+//! A tool as a row of a table, from which its schema is made.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use rmcp::model::{JsonObject, ToolAnnotations};
+use serde_json::{Value, json};
+
+use super::arguments::Arguments;
+use crate::format::{Failure, Reply};
+use crate::pipeline::{Caller, Pipeline};
+
+pub struct Tool {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub parameters: &'static [Parameter],
+    /// It changes nothing. Every other tool can do whatever a shell can.
+    pub read_only: bool,
+    pub answer: fn(Call) -> Answer,
+}
+
+pub type Answer = Pin<Box<dyn Future<Output = Result<Reply, Failure>> + Send>>;
+
+pub struct Call {
+    pub pipeline: Arc<Pipeline>,
+    pub caller: Caller,
+    pub arguments: Arguments,
+}
+
+pub struct Parameter {
+    name: &'static str,
+    kind: Kind,
+    description: &'static str,
+    required: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Text,
+    Number,
+    Integer,
+    TextList,
+    Choice(&'static [&'static str]),
+}
+
+impl Parameter {
+    pub const fn required(name: &'static str, kind: Kind, description: &'static str) -> Self {
+        Self { name, kind, description, required: true }
+    }
+
+    pub const fn optional(name: &'static str, kind: Kind, description: &'static str) -> Self {
+        Self { name, kind, description, required: false }
+    }
+
+    /// Flat on purpose: some clients reject `$ref`, a list of types, or an array without `items`.
+    fn schema(&self) -> Value {
+        let mut schema = match self.kind {
+            Kind::Text => json!({"type": "string"}),
+            Kind::Number => json!({"type": "number"}),
+            Kind::Integer => json!({"type": "integer"}),
+            Kind::TextList => json!({"type": "array", "items": {"type": "string"}}),
+            Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
+        };
+        schema["description"] = self.description.into();
+        schema
+    }
+}
+
+impl Tool {
+    pub fn listing(&self) -> rmcp::model::Tool {
+        let parameters = self.parameters.iter();
+        let properties = parameters.clone().map(|it| (it.name.to_owned(), it.schema())).collect();
+        let required: Vec<_> = parameters.filter(|it| it.required).map(|it| it.name).collect();
+        let mut schema = JsonObject::new();
+        schema.insert("type".into(), "object".into());
+        schema.insert("properties".into(), Value::Object(properties));
+        if !required.is_empty() {
+            schema.insert("required".into(), required.into());
+        }
+        let annotations = ToolAnnotations::new()
+            .read_only(self.read_only)
+            .destructive(!self.read_only)
+            .open_world(!self.read_only);
+        rmcp::model::Tool::new(self.name, self.description, schema).with_annotations(annotations)
+    }
+}
