@@ -55,7 +55,11 @@ enum Command {
     /// Attach to the agent's terminal
     Attach(attach::Args),
     /// Print a completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        // The name `shell` is taken by the global setting.
+        #[arg(id = "completed_shell", value_name = "SHELL")]
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the `forge-bash` command line on this process's arguments.
@@ -86,7 +90,10 @@ pub fn main() -> ExitCode {
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
     // The generator panics on a failed write, so it gets a buffer.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "forge-bash", &mut script);
-    io::stdout().write_all(&script)?;
+    // Its bash script completes nothing past a subcommand if the program's name has a hyphen.
+    let name = if shell == clap_complete::Shell::Bash { "forge_bash" } else { "forge-bash" };
+    clap_complete::generate(shell, &mut Cli::command(), name, &mut script);
+    let script = String::from_utf8(script)?.replace("default forge_bash", "default forge-bash");
+    io::stdout().write_all(script.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }
