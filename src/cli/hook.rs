@@ -1,8 +1,73 @@
-//! `forge-bash hook`.
+//! `forge-bash hook`: the policy's verdict for a client's built-in shell.
+//!
+//! To let a command run it prints nothing, as an explicit "allow" would skip the user's own
+//! approval. Clients take most failures of a hook as consent, so every failure here is a denial.
+
+use std::io::{self, Read, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::Options;
+use super::setup::client_among;
+use crate::clients::{Client, Hook, ShellCall};
+use crate::effects::Environment;
+use crate::format::Failure;
+use crate::gate::{LIMIT_RULE, Request};
+use crate::policy::{Policy, Verdict};
+
+/// Room for the longest command, even if JSON escapes every byte of it.
+const INPUT_MIB: u64 = 32;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[arg(value_parser = client_among(|client| client.hook.is_some()))]
+    client: &'static Client,
+}
 
-pub fn run(_: Args, _: &super::Options) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("hook is not built yet")
+pub fn run(Args { client }: Args, options: &Options) -> Result<ExitCode> {
+    let hook = client.hook.as_ref().context("this client has no hook")?;
+    let judged = panic::catch_unwind(AssertUnwindSafe(|| refusal(client, hook, options)));
+    let judged = judged.unwrap_or_else(|_| Err(anyhow!("it failed while checking the command")));
+    let reason = judged.unwrap_or_else(|error| {
+        Some(format!("BLOCKED by forge-bash: {error:#}\nNothing was run. Tell the user."))
+    });
+    if let Some(reason) = reason {
+        writeln!(io::stdout(), "{}", (hook.denial)(&reason))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Why the call on stdin must not run, if it mustn't.
+fn refusal(client: &Client, hook: &Hook, options: &Options) -> Result<Option<String>> {
+    let Some(call) = read(hook).context("cannot read the hook's input")? else { return Ok(None) };
+    let policy = Policy::load(options.policy.as_deref()).context("the policy doesn't load")?;
+    let request = Request {
+        tool: "hook",
+        client: Some(client.name.to_owned()),
+        command: call.command,
+        cwd: std::path::absolute(Path::new(".").join(call.cwd))
+            .context("cannot find the working directory")?,
+        environment: Arc::new(Environment::current()),
+        stdin: None,
+        remote: false,
+        session: None,
+    };
+    let verdict = request.judge(&policy);
+    let (rule, failure) = match &verdict {
+        Verdict::Allow => return Ok(None),
+        Verdict::Block(block) => (block.rule(), Failure::Blocked(block.to_string())),
+        Verdict::Error(limit) => (LIMIT_RULE, Failure::not_run(limit)),
+    };
+    Ok(Some(failure.noting(request.record_block(&policy, rule)).to_string()))
+}
+
+fn read(hook: &Hook) -> Result<Option<ShellCall>> {
+    let mut input = Vec::new();
+    let length = io::stdin().take((INPUT_MIB << 20) + 1).read_to_end(&mut input)?;
+    ensure!(length as u64 <= INPUT_MIB << 20, "it is over the limit of {INPUT_MIB} MiB");
+    hook.read(&input)
 }

@@ -1,0 +1,90 @@
+//! Replaces a config file in one step, after a backup, keeping its mode, owner and symlinks.
+
+use std::ffi::OsString;
+use std::fs::{self, Metadata, Permissions};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rustix::fs::Access;
+use tempfile::NamedTempFile;
+
+const BOM: &str = "\u{feff}";
+
+pub enum Edited {
+    Unchanged,
+    Created,
+    Replaced { backup: PathBuf },
+}
+
+/// `change` is given text with no BOM and with `\n` line ends, which is empty for a missing file.
+pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Edited> {
+    let found = match path.metadata() {
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        found => Some(found?),
+    };
+    let target = followed(path);
+    let Some(found) = found else {
+        let new = change("")?;
+        fs::create_dir_all(folder(&target))?;
+        staged(&target, &new, None)?.persist_noclobber(&target)?;
+        return Ok(Edited::Created);
+    };
+    ensure!(found.is_file(), "it isn't a regular file");
+    let old = fs::read_to_string(path)?;
+    let new = in_plain_form(&old, change)?;
+    if new == old {
+        return Ok(Edited::Unchanged);
+    }
+    rustix::fs::access(path, Access::WRITE_OK).context("it is read-only")?;
+    let replacement = staged(&target, &new, Some(&found))?;
+    let backup = back_up(path, &old, &found).context("cannot make a backup")?;
+    replacement.persist(&target)?;
+    Ok(Edited::Replaced { backup })
+}
+
+fn in_plain_form(text: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<String> {
+    let (bom, text) = text.strip_prefix(BOM).map_or(("", text), |rest| (BOM, rest));
+    let crlf = text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
+    let line_end = if crlf { "\r\n" } else { "\n" };
+    Ok(bom.to_owned() + &change(&text.replace(line_end, "\n"))?.replace('\n', line_end))
+}
+
+/// Where the symlink at `path` leads, even if nothing is there yet.
+fn followed(path: &Path) -> PathBuf {
+    let next = |link: &PathBuf| Some(folder(link).join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(64).last().unwrap_or_default()
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."))
+}
+
+/// A temporary file beside `path` that holds `text`, with the mode and owner of `like`.
+fn staged(path: &Path, text: &str, like: Option<&Metadata>) -> Result<NamedTempFile> {
+    // A config may hold tokens, so its copies start out private.
+    let mode = Permissions::from_mode(if like.is_some() { 0o600 } else { 0o666 });
+    let mut file = tempfile::Builder::new().permissions(mode).tempfile_in(folder(path))?;
+    file.write_all(text.as_bytes())?;
+    if let Some(like) = like {
+        // Only root can give a file away, and it is under sudo that it matters.
+        let _ = fchown(&file, Some(like.uid()), Some(like.gid()));
+        file.as_file().set_permissions(like.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+/// Writes `FILE.bak`, else `FILE.2.bak` and so on: the first backup is often the one wanted.
+fn back_up(path: &Path, text: &str, like: &Metadata) -> Result<PathBuf> {
+    let named =
+        |suffix: &str| PathBuf::from(OsString::from_iter([path.as_os_str(), suffix.as_ref()]));
+    let (mut backup, mut count) = (named(".bak"), 1);
+    while backup.symlink_metadata().is_ok() {
+        count += 1;
+        backup = named(&format!(".{count}.bak"));
+    }
+    staged(path, text, Some(like))?.persist_noclobber(&backup)?;
+    Ok(backup)
+}
