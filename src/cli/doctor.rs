@@ -1,8 +1,210 @@
-//! `forge-bash doctor`.
+//! `forge-bash doctor`: tries each thing that the server needs, and says how to mend what fails.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, ensure};
+
+use super::Options;
+use super::options::Tools;
+use super::runtime::with_pipeline;
+use crate::effects::{Context, Environment};
+use crate::exec::{self, Variables};
+use crate::format::{Failure, Status};
+use crate::pipeline::{Caller, OneShot};
+use crate::policy::{Policy, Verdict};
+
+type Version = (u32, u32);
+
+/// The terminal needs `PS0` from bash, and a control client's flags from tmux.
+const TERMINAL_BASH: Version = (4, 4);
+const TERMINAL_TMUX: Version = (3, 2);
+
+/// Commands for `no-rm` and `sr01` to refuse. They are only ever checked, and name nothing real.
+const BLOCK_PROBES: [&str; 2] = ["rm forge-bash-probe", "mkfs.ext4 /dev/forge-bash-probe"];
+
+/// The answer isn't in the command, so only a shell that ran it can give it.
+const RUN_PROBE: (&str, &str) = ("echo doctor $((6 * 7))", "doctor 42");
 
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_: Args, _: &super::Options) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("doctor is not built yet")
+enum Finding {
+    Works(String),
+    Skipped(&'static str),
+    Doubtful { cause: String, fix: &'static str },
+    Broken { cause: String, fix: &'static str },
+}
+
+pub fn run(_: Args, options: &Options) -> Result<ExitCode> {
+    let mut findings = Vec::new();
+    let mut variables: Variables = std::env::vars_os().collect();
+    if options.login {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        match runtime.block_on(exec::login_variables(&variables)) {
+            Ok(login) => variables = login,
+            Err(error) => {
+                findings.push(("login", broken(error, "mend your profile, or drop --login")))
+            }
+        }
+    }
+    let terminal = options.tools != Tools::Exec;
+    let policy = Policy::load(options.policy.as_deref());
+    findings.extend([
+        ("bash", bash(&options.shell, &variables, terminal)),
+        ("tmux", if terminal { tmux(&variables) } else { Finding::Skipped("--tools is exec") }),
+        ("spill", spill(options)),
+    ]);
+    match policy {
+        Ok(policy) => {
+            let (ran, logged) = run_and_log(options, &policy);
+            let (loaded, blocks) = (sources(&policy), block(&policy));
+            findings.extend([("policy", loaded), ("block", blocks), ("run", ran), ("log", logged)]);
+        }
+        Err(error) => {
+            let fix = "correct the file; `forge-bash policy validate` checks it again";
+            findings.push(("policy", broken(error, fix)));
+            let skipped = |name| (name, Finding::Skipped("it needs the policy"));
+            findings.extend(["block", "run", "log"].map(skipped));
+        }
+    }
+    report(&findings)
+}
+
+fn report(findings: &[(&str, Finding)]) -> Result<ExitCode> {
+    let mut out = io::stdout().lock();
+    for (name, finding) in findings {
+        let (word, text) = match finding {
+            Finding::Works(detail) => ("ok", detail.clone()),
+            Finding::Skipped(reason) => ("skip", reason.to_string()),
+            Finding::Doubtful { cause, fix } => ("warn", format!("{cause}\nfix: {fix}")),
+            Finding::Broken { cause, fix } => ("FAIL", format!("{cause}\nfix: {fix}")),
+        };
+        writeln!(out, "{word:5} {name:7} {}", text.replace('\n', &format!("\n{:14}", "")))?;
+    }
+    let failed = findings.iter().any(|(_, finding)| matches!(finding, Finding::Broken { .. }));
+    Ok(ExitCode::from(u8::from(failed)))
+}
+
+fn broken(cause: impl Display, fix: &'static str) -> Finding {
+    Finding::Broken { cause: format!("{cause:#}").trim_end().to_owned(), fix }
+}
+
+fn bash(shell: &Path, variables: &Variables, terminal: bool) -> Finding {
+    let said = output(shell, &["--norc", "-c", "echo $BASH_VERSION"], variables);
+    let name = shell.display();
+    let fix = "install bash, or give its path with --shell";
+    match said.as_deref().map(|said| (said, version(said))) {
+        Err(error) => broken(error, fix),
+        Ok((_, None)) => broken(format!("{name} is not bash"), fix),
+        Ok((said, Some(found))) if terminal && found < TERMINAL_BASH => broken(
+            too_old(&format!("{name} {said}"), TERMINAL_BASH),
+            "install a newer one (`brew install bash`) and give it with --shell, or use --tools exec",
+        ),
+        Ok((said, _)) => Finding::Works(format!("{name} {said}")),
+    }
+}
+
+fn tmux(variables: &Variables) -> Finding {
+    let fix = "install it (`sudo apt install tmux`, `brew install tmux`), or use --tools exec";
+    match output(Path::new("tmux"), &["-V"], variables) {
+        Err(error) => broken(error, fix),
+        // A build from git has no number.
+        Ok(said) if version(&said).is_some_and(|found| found < TERMINAL_TMUX) => {
+            broken(too_old(&said, TERMINAL_TMUX), fix)
+        }
+        Ok(said) => Finding::Works(said),
+    }
+}
+
+fn spill(options: &Options) -> Finding {
+    let written = options.formatter().spills.prepare().and_then(|folder| {
+        tempfile::tempfile_in(&folder)?.write_all(b"probe")?;
+        Ok(folder)
+    });
+    match written {
+        Ok(folder) => Finding::Works(folder.display().to_string()),
+        Err(error) => broken(error, "give --spill-dir a folder that you own and that has room"),
+    }
+}
+
+fn sources(policy: &Policy) -> Finding {
+    let files: Vec<_> = policy.files().iter().map(|file| file.display().to_string()).collect();
+    Finding::Works(if files.is_empty() { "the built-in one".into() } else { files.join(", ") })
+}
+
+fn block(policy: &Policy) -> Finding {
+    let (cwd, environment) = (std::env::temp_dir(), Environment::current());
+    let context = Context::new(&cwd, &environment);
+    let refusal = BLOCK_PROBES.into_iter().find_map(|probe| match policy.check(probe, &context) {
+        Verdict::Block(block) => Some(format!("rule {} refuses `{probe}`", block.rule())),
+        Verdict::Allow | Verdict::Error(_) => None,
+    });
+    refusal.map(Finding::Works).unwrap_or(Finding::Doubtful {
+        cause: "the policy allows both rm and mkfs".into(),
+        fix: "unless that is meant, add no-rm and sr01 to its `include`",
+    })
+}
+
+/// Takes one command through the whole pipeline, which also tries the log.
+fn run_and_log(options: &Options, policy: &Policy) -> (Finding, Finding) {
+    let (command, expected) = RUN_PROBE;
+    let answer = with_pipeline(options, async |pipeline, cancel| {
+        let caller = Caller { tool: "doctor", client: Some("cli".into()), cancel };
+        let (cwd, timeout) = (None, Duration::from_secs(30));
+        Ok(pipeline
+            .run(&caller, OneShot { command: command.into(), cwd, stdin: None, timeout })
+            .await)
+    });
+    let fix = "mend what failed above; `forge-bash run true` tries again";
+    let answer = match answer {
+        Ok(answer) => answer,
+        Err(error) => return (broken(error, fix), Finding::Skipped("it needs a run")),
+    };
+    let text = answer.as_ref().map_or_else(ToString::to_string, ToString::to_string);
+    let ran = match answer {
+        Ok(reply)
+            if matches!(reply.footer, Some((Status::Exit(0), _))) && text.contains(expected) =>
+        {
+            Finding::Works(format!("`{command}` printed `{expected}`"))
+        }
+        Err(Failure::Blocked(cause)) => {
+            Finding::Doubtful { cause, fix: "try `forge-bash run` with a command that is allowed" }
+        }
+        _ => broken(&text, fix),
+    };
+    let log = policy.audit().path.display().to_string();
+    let logged = match text.lines().find(|line| line.starts_with("[warning") && line.contains(&log))
+    {
+        Some(warning) => broken(
+            warning.trim_start_matches("[warning: ").trim_end_matches(']'),
+            "make it writable and its disk not full, or set audit.path in the policy",
+        ),
+        None => Finding::Works(log),
+    };
+    (ran, logged)
+}
+
+/// What `program` prints, trimmed.
+fn output(program: &Path, args: &[&str], variables: &Variables) -> Result<String> {
+    let mut command = Command::new(program);
+    command.args(args).env_clear().envs(variables).stdin(Stdio::null());
+    let name = program.display();
+    let output = command.output().with_context(|| format!("cannot start {name}"))?;
+    let said = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
+    ensure!(output.status.success(), "{name} failed ({}) {}", output.status, said(&output.stderr));
+    Ok(said(&output.stdout))
+}
+
+/// The first two numbers in `5.2.15(1)-release` or `tmux 3.3a`.
+fn version(text: &str) -> Option<Version> {
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
+    Some((numbers.next()?, numbers.next()?))
+}
+
+fn too_old(found: &str, (major, minor): Version) -> String {
+    format!("{found} is too old for the terminal tools, which need {major}.{minor}")
 }
