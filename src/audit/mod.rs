@@ -1,9 +1,13 @@
 //! Appends records to the audit log and reads them back.
 
 mod file;
+mod history;
 mod log;
+mod read;
 mod record;
 mod redact;
 
+pub use history::{Entry, History, Outcome};
 pub use log::Log;
+pub use read::{Line, Reader, Record};
 pub use record::{Event, Reason, new_id};
