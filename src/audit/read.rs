@@ -1,5 +1,6 @@
 //! Reads the log a line at a time, oldest file first, and keeps up with it as it grows and rotates.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek};
@@ -42,9 +43,20 @@ fn timestamp<'de, D: Deserializer<'de>>(deserializer: D) -> Result<DateTime<Utc>
     time.map(|time| time.to_utc()).map_err(serde::de::Error::custom)
 }
 
+#[derive(Deserialize)]
+struct Kind {
+    event: String,
+}
+
+impl Kind {
+    fn is_known(&self) -> bool {
+        ["start", "finish", "block", "input", "signal", "policy"].contains(&self.event.as_str())
+    }
+}
+
 pub enum Line<'a> {
     /// A record, and its text as the log has it.
-    Record(Box<Record>, &'a str),
+    Record(Box<Record>, Cow<'a, str>),
     /// What was passed over, and where.
     Skipped(String),
 }
@@ -100,16 +112,21 @@ impl Reader {
         if let Some(warning) = self.warnings.pop() {
             return Ok(Some(Line::Skipped(warning)));
         }
-        if !self.read_line()? {
-            return Ok(None);
+        while self.read_line()? {
+            let line = self.line.trim_ascii();
+            let Ok(record) = serde_json::from_slice(line) else {
+                // A later version may give a field of a new event another shape.
+                if serde_json::from_slice::<Kind>(line).is_ok_and(|kind| !kind.is_known()) {
+                    continue;
+                }
+                let place =
+                    |Part { path, number, .. }: &Part| format!("{}:{number}", path.display());
+                let place = self.queue.front().map(place).unwrap_or_default();
+                return Ok(Some(Line::Skipped(format!("{place}: skipped a torn line"))));
+            };
+            return Ok(Some(Line::Record(record, String::from_utf8_lossy(self.line.trim_ascii()))));
         }
-        let parsed = str::from_utf8(self.line.trim_ascii())
-            .ok()
-            .and_then(|text| Some(Line::Record(serde_json::from_str(text).ok()?, text)));
-        Ok(parsed.or_else(|| {
-            let Part { path, number, .. } = self.queue.front()?;
-            Some(Line::Skipped(format!("{}:{number}: skipped a torn line", path.display())))
-        }))
+        Ok(None)
     }
 
     fn read_line(&mut self) -> io::Result<bool> {

@@ -131,7 +131,7 @@ fn each_record(
 ) -> anyhow::Result<()> {
     while let Some(line) = reader.next_line().context("cannot read the audit log")? {
         match line {
-            Line::Record(record, text) => visit(*record, text)?,
+            Line::Record(record, text) => visit(*record, &text)?,
             Line::Skipped(what) => remark(&format!("warning: {what}")),
         }
     }

@@ -1,1 +1,10 @@
 //! The MCP server and the one-shot tool.
+
+mod blocks;
+mod endings;
+mod execution;
+mod faults;
+mod protocol;
+mod replies;
+mod run;
+mod spills;

@@ -19,6 +19,8 @@ pub struct Client {
     last_id: u64,
     /// The result of `initialize`.
     pub greeting: Value,
+    /// A busy machine can stall any log, so that warning is dropped unless a test is about it.
+    pub expects_stalls: bool,
 }
 
 /// A tool's reply.
@@ -37,7 +39,8 @@ impl Client {
         std::thread::spawn(move || {
             stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        Self { server, stdin, lines, unclaimed: Vec::new(), last_id: 0, greeting: Value::Null }
+        let (unclaimed, last_id, greeting, expects_stalls) = Default::default();
+        Self { server, stdin, lines, unclaimed, last_id, greeting, expects_stalls }
     }
 
     pub fn initialized(command: Command) -> Self {
@@ -74,7 +77,11 @@ impl Client {
         let result = &response["result"];
         assert_eq!(result["content"].as_array().map(Vec::len), Some(1), "{response}");
         assert!(result.get("structuredContent").is_none(), "{response}");
-        let text = result["content"][0]["text"].as_str().unwrap().to_owned();
+        let mut text = result["content"][0]["text"].as_str().unwrap().to_owned();
+        if !self.expects_stalls {
+            let lines = text.split('\n').filter(|line| !line.contains(": it is stalled, and "));
+            text = lines.collect::<Vec<_>>().join("\n");
+        }
         Answer { text, is_error: result["isError"] == true }
     }
 

@@ -1,6 +1,7 @@
 //! A scratch home and project for the real binary to run in.
 
 mod client;
+pub mod process;
 
 use std::fs;
 use std::io::Write;

@@ -1,0 +1,120 @@
+"""The official Python SDK drives the built binary through real work, in both lifecycles.
+
+FORGE_BASH names the binary; tests/run sets it.
+"""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+BINARY = Path(os.environ.get("FORGE_BASH", REPOSITORY / "target/debug/forge-bash")).resolve()
+FOOTER = re.compile(r"^\[exit:(\d+) \| \d+ms\]\Z", re.MULTILINE)
+SPILL = re.compile(r"^Full output: (.+)$", re.MULTILINE)
+
+
+class RealWork(unittest.IsolatedAsyncioTestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.home = Path(scratch.name)
+        self.project = self.home / "project"
+        shutil.copytree(REPOSITORY / "src", self.project / "src")
+        self.ran = []
+
+    async def test_a_client_that_initializes(self):
+        async with self.connect("legacy") as client:
+            self.assertEqual(client.server_info.name, "forge-bash")
+            self.assertLess(client.protocol_version, "2026-07-28")
+            await self.work(client)
+        self.check_log()
+
+    async def test_a_stateless_client(self):
+        async with self.connect("2026-07-28") as client:
+            await self.work(client)
+        self.check_log()
+
+    async def test_a_client_that_discovers_which_to_use(self):
+        async with self.connect("auto") as client:
+            self.assertGreaterEqual(client.protocol_version, "2026-07-28")
+            self.assertIn("Full output:", client.instructions)
+            await self.work(client)
+        self.check_log()
+
+    def connect(self, mode):
+        server = StdioServerParameters(
+            command=str(BINARY),
+            args=[
+                "--spill-dir",
+                str(self.home / "spill"),
+                "--tmux-socket",
+                str(self.home / "tmux"),
+            ],
+            env={"HOME": str(self.home)},
+            cwd=self.project,
+        )
+        identity = Implementation(name="sdk-test", version="1")
+        return Client(server, mode=mode, client_info=identity, read_timeout_seconds=60)
+
+    async def bash(self, client, command, exit_code=0):
+        result = await client.call_tool("forge-bash", {"command": command})
+        (block,) = result.content
+        self.assertFalse(result.is_error, block.text)
+        self.assertIsNone(result.structured_content)
+        self.assertEqual(FOOTER.findall(block.text), [str(exit_code)], block.text)
+        self.ran.append((command, exit_code))
+        return block.text
+
+    async def work(self, client):
+        listed = await client.list_tools()
+        self.assertIn("forge-bash", [tool.name for tool in listed.tools])
+
+        commit = "git -c user.name=A -c user.email=a@example.test commit -qm 'The first commit'"
+        log = await self.bash(client, f"git init -q && git add . && {commit} && git log")
+        self.assertIn("The first commit", log)
+
+        self.assertIn("src/main.rs:", await self.bash(client, "grep -rn 'fn main' src"))
+
+        (self.project / "broken.c").write_text("int main(void) { return missing; }\n")
+        build = await self.bash(client, "cc -fdiagnostics-color=always broken.c", exit_code=1)
+        self.assertRegex(build, r"(?s)\[stderr\]\n.*broken\.c:1:\d+: error: ")
+
+        binary = await self.bash(client, 'cat "$BASH"')
+        self.assertTrue(binary.startswith("[binary output: "), binary)
+        self.assertEqual(spilled(binary), Path(shutil.which("bash")).read_bytes())
+
+        numbers = await self.bash(client, "seq 100000")
+        self.assertIn("--- output truncated (100000 lines, ", numbers)
+        self.assertEqual(spilled(numbers).split(), [b"%d" % n for n in range(1, 100001)])
+
+        refused = await client.call_tool("forge-bash", {"command": "rm broken.c"})
+        self.assertTrue(refused.is_error)
+        self.assertRegex(refused.content[0].text, r"(?s)\ABLOCKED by rule no-rm: .*uvilo-trash")
+        self.assertTrue((self.project / "broken.c").exists())
+
+    def check_log(self):
+        log = (self.home / ".local/state/forge-bash/audit.jsonl").read_text()
+        records = [json.loads(line) for line in log.splitlines()]
+
+        def fields(event, *names):
+            return [tuple(it[name] for name in names) for it in records if it["event"] == event]
+
+        started = [(command, "sdk-test") for command, _ in self.ran]
+        self.assertEqual(fields("start", "command", "client"), started)
+        self.assertEqual(fields("finish", "command", "exit"), self.ran)
+        self.assertEqual(fields("block", "command", "rule"), [("rm broken.c", "no-rm")])
+
+
+def spilled(reply):
+    return Path(SPILL.search(reply)[1]).read_bytes()
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,187 @@
+//! What a model reads: the footer, stderr, truncation, binary output and clean-up.
+
+use std::fs;
+
+use crate::support::{Answer, Scratch};
+
+/// The reply to a command that prints exactly these bytes.
+fn printing(scratch: &Scratch, bytes: impl AsRef<[u8]>) -> Answer {
+    scratch.write("project/output", bytes);
+    scratch.serve(&[]).run("cat output")
+}
+
+/// The command's own lines: all but markers and the footer.
+fn shown(answer: &Answer) -> Vec<&str> {
+    let markers = ["--- output truncated", "Full output: ", "[stderr]"];
+    answer.body().lines().filter(|line| !markers.iter().any(|it| line.starts_with(it))).collect()
+}
+
+fn numbers(last: usize) -> String {
+    (1..=last).map(|number| format!("{number}\n")).collect()
+}
+
+#[test]
+fn stderr_is_attached_on_failure_or_silence_and_the_footer_comes_last() {
+    let scratch = Scratch::new();
+    let mut client = scratch.serve(&[]);
+    let cases = [
+        ("true", "", "exit:0"),
+        ("printf 'no newline'", "no newline", "exit:0"),
+        ("printf out; printf err >&2; exit 3", "out\n[stderr]\nerr", "exit:3"),
+        ("echo err >&2", "[stderr]\nerr", "exit:0"),
+        ("echo out; false", "out", "exit:1"),
+        ("kill -KILL $$", "", "exit:137"),
+    ];
+    for (command, body, status) in cases {
+        let answer = client.run(command);
+        assert_eq!((answer.body(), answer.status()), (body, status));
+    }
+    assert!(!scratch.path("spill").exists());
+}
+
+#[test]
+fn stderr_of_a_success_is_one_line_that_names_its_file() {
+    let scratch = Scratch::new();
+    let answer = scratch.serve(&[]).run("echo out; echo careful >&2");
+    let file = answer.body().strip_prefix("out\nstderr (8 B): ").expect(&answer.text);
+    assert_eq!(fs::read_to_string(file).unwrap(), "careful\n");
+}
+
+#[test]
+fn output_at_the_limits_is_whole_and_one_more_is_cut() {
+    let scratch = Scratch::new();
+    for fits in [numbers(200), "x".repeat(51_199) + "\n"] {
+        assert_eq!(printing(&scratch, &fits).body(), fits.trim_end());
+        let over = fits + "y";
+        let answer = printing(&scratch, &over);
+        assert!(answer.body().ends_with('y'));
+        assert_eq!(fs::read_to_string(answer.spills()[0]).unwrap(), over);
+    }
+}
+
+#[test]
+fn long_output_keeps_head_and_tail_with_true_totals_and_the_exact_bytes_in_a_file() {
+    let scratch = Scratch::new();
+    let answer = scratch.serve(&[]).run("seq 100000");
+    let file = answer.spills()[0];
+    let tail = numbers(100_000).split_off(numbers(99_900).len());
+    let marker = "--- output truncated (100000 lines, 575.1 KB) ---";
+    let expected = format!("{}{marker}\nFull output: {file}\n{tail}", numbers(100));
+    assert_eq!(answer.body(), expected.trim_end());
+    assert!(fs::read_to_string(file).unwrap() == numbers(100_000));
+}
+
+#[test]
+fn the_streams_share_one_budget_and_each_that_is_cut_has_its_own_file() {
+    let scratch = Scratch::new();
+    let mut client = scratch.serve(&[]);
+    for (out, err, cut) in
+        [(100, 100, vec![]), (150, 150, vec![150, 150]), (5000, 3, vec![5000]), (3, 199, vec![199])]
+    {
+        let answer = client.run(&format!("seq {out}; seq {err} >&2; false"));
+        assert_eq!(shown(&answer).len(), 200, "{answer:?}");
+        assert!(answer.text.contains(&format!("\n{out}\n[stderr]\n1\n")));
+        assert!(answer.body().ends_with(&format!("\n{err}")));
+        let files = answer.spills().into_iter().map(|file| fs::read_to_string(file).unwrap());
+        assert!(files.eq(cut.into_iter().map(numbers)));
+    }
+}
+
+#[test]
+fn one_huge_line_is_cut_between_characters() {
+    let scratch = Scratch::new();
+    for padding in ["", "a", "ab"] {
+        let answer = printing(&scratch, format!("{padding}{}{padding}", "語".repeat(300_000)));
+        let shown = shown(&answer).concat();
+        assert!((51_000..=51_200).contains(&shown.len()), "{}", shown.len());
+        assert!(shown.trim_matches(['a', 'b']).chars().all(|character| character == '語'));
+        assert!(answer.text.contains("(1 lines, 878.9 KB)"));
+    }
+}
+
+#[test]
+fn the_budget_is_a_setting_and_holds_for_any_output() {
+    let scratch = Scratch::new();
+    let mut random = fastrand::Rng::with_seed(2);
+    let pieces = ["word ", "é", "語", "\n", "\r\n", "\r", "\t", "\x1b[1m", "a longer run of text "];
+    for (lines, bytes) in [(1, 1), (1, 5000), (5000, 7), (9, 200)] {
+        let (max_lines, max_bytes) =
+            (format!("--max-lines={lines}"), format!("--max-bytes={bytes}"));
+        let mut client = scratch.serve(&[&max_lines, &max_bytes]);
+        for length in [0, 1, 5, 30, 200, 60_000] {
+            let output: String = (0..length).map(|_| random.choice(pieces).unwrap()).collect();
+            scratch.write("project/output", &output);
+            let answer = client.run("cat output; cat output >&2; false");
+            assert!(shown(&answer).len() <= lines && shown(&answer).concat().len() <= bytes);
+            assert!(
+                answer.spills().iter().all(|file| fs::read(file).unwrap() == output.as_bytes())
+            );
+            assert!(!answer.text.contains(['\x1b', '\r']));
+        }
+    }
+}
+
+#[test]
+fn binary_output_is_never_shown() {
+    let scratch = Scratch::new();
+    let mut random = fastrand::Rng::with_seed(1);
+    let cases = [
+        b"SECRET\0two\0".to_vec(),
+        b"SECRET\x01\x02\x03 controls".to_vec(),
+        ["SECRET\n".repeat(100_000), "\0".into(), "SECRET\n".repeat(100_000)].concat().into(),
+        (0..20_000).map(|_| random.u8(1..)).collect(),
+    ];
+    for bytes in cases {
+        let answer = printing(&scratch, &bytes);
+        assert!(answer.text.starts_with("[binary output: ") && !answer.text.contains("SECRET"));
+        assert!(answer.text.contains("xxd") && answer.text.contains(r"tr '\0' '\n'"));
+        assert!(fs::read(answer.spills()[0]).unwrap() == bytes);
+    }
+}
+
+#[test]
+fn text_is_cleaned_and_not_mistaken_for_binary() {
+    let scratch = Scratch::new();
+    let cases: [(&[u8], &str); 10] = [
+        (b"\x1b[1;31ma\x1b[0m\x1b[32mb\x1b[m\n", "ab"),
+        (b"\x1b]8;;https://example.test\x1b\\link\x1b]8;;\x07\n", "link"),
+        (b"\x1b]0;never closed\nstill here\n", "\nstill here"),
+        (b"first\n10% of a long frame\r50%\r\x1b[K100%\nlast\n", "first\n100%\nlast"),
+        (b"|\x1b[1G/\x1b[1Gdone\r", "done"),
+        (b"a\r\nb\r\r\n", "a\nb"),
+        (b"a\tb\n\n  c\n", "a\tb\n\n  c"),
+        (b"N\x08NA\x08AM\x08ME\x08E\x07\n", "NAME"),
+        (b"caf\xe9 na\xefve \xe9", "café naïve é"),
+        ("日本語のテキスト 🦀\n".as_bytes(), "日本語のテキスト 🦀"),
+    ];
+    for (bytes, text) in cases {
+        assert_eq!(printing(&scratch, bytes).body(), text);
+    }
+}
+
+#[test]
+fn a_character_or_an_escape_may_be_split_between_reads() {
+    let scratch = Scratch::new();
+    let answer = printing(&scratch, "\x1b[38;5;196m語é".repeat(10_000));
+    assert!(answer.body() == "語é".repeat(10_000));
+}
+
+#[test]
+fn any_number_of_progress_frames_is_one_line_and_no_file() {
+    let scratch = Scratch::new();
+    let frames: String = (0..=50_000).map(|step| format!("\rstep {step}")).collect();
+    assert_eq!(printing(&scratch, frames + "\ndone\n").body(), "step 50000\ndone");
+    assert_eq!(fs::read_dir(scratch.path("spill")).unwrap().count(), 0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn memory_does_not_grow_with_output() {
+    let scratch = Scratch::new();
+    let mut client = scratch.serve(&["--max-spill-mb", "8"]);
+    assert!(client.run("seq 1 20000000").text.contains("(20000000 lines, 161.1 MB)"));
+    client.run("head -c 50000000 /dev/zero | tr '\\0' x");
+    client.run("printf '\\033]'; head -c 30000000 /dev/zero | tr '\\0' x");
+    let peak = crate::support::process::peak_mb(client.pid());
+    assert!(peak < 20, "{peak} MB");
+}
