@@ -1,14 +1,81 @@
 //! Turns text into a small owned tree that agrees with bash.
+//!
+//! tree-sitter-bash knows how commands nest, but misreads words, redirects and heredocs without
+//! reporting an error, and can crash on them. So it is never shown any. A line takes four steps:
+//!
+//! 1. **Prepare.** The lexer reads words and heredocs by bash's rules and writes an outline, in
+//!    which each simple command is the letter `c`: `if c; then c | c; fi`.
+//! 2. **Parse.** tree-sitter-bash parses the outline.
+//! 3. **Verify.** Each thing that the lexer set aside must find its place in that tree.
+//! 4. **Fall back.** A line that fails is kept as [`Node::Unread`], with the commands seen in it.
 
-/// A bound on size or work that a command exceeds. Such a command never runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Limit {
-    #[error("the command is longer than the limit of 4 MiB")]
-    Size,
+mod escape;
+mod heredoc;
+mod lexer;
+mod limit;
+mod line;
+mod outline;
+mod parameter;
+mod simple;
+mod structure;
+mod tree;
+mod word;
+
+pub use escape::unescape;
+pub use limit::{Budget, Limit, MAX_COMMAND_BYTES, MAX_NESTING};
+pub use tree::*;
+
+use std::rc::Rc;
+
+use lexer::Lexer;
+
+/// Reads a script that stands `depth` levels inside others.
+pub fn parse(source: &Rc<str>, depth: usize, budget: &Budget) -> Result<Node, Limit> {
+    Lexer::new(source.clone(), depth, budget).script()
+}
+
+/// Reads text in which only `$` and backticks are special, as in a heredoc or a prompt string.
+pub fn parse_text(text: &str, depth: usize, budget: &Budget) -> Result<Vec<Part>, Limit> {
+    Lexer::new(text.into(), depth, budget).text()
 }
 
 /// What `text` leaves open at its end ("a double quote"), if a shell would ask for another line.
-pub fn unfinished(_text: &str) -> Option<&'static str> {
-    None
+pub fn unfinished(text: &str) -> Option<&'static str> {
+    let budget = Budget::default();
+    let mut lexer = Lexer::new(text.into(), 0, &budget);
+    lexer.script().ok()?;
+    lexer.left_open
+}
+
+/// Whether `text` can name a variable.
+pub fn is_name(text: &str) -> bool {
+    text.bytes().all(lexer::is_name_byte) && text.starts_with(|c: char| !c.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unfinished;
+
+    #[test]
+    fn text_is_unfinished_where_bash_would_ask_for_more() {
+        let open = [
+            ("echo 'a", "a single quote"),
+            ("echo \"a", "a double quote"),
+            ("echo $(a", "a `$(`"),
+            ("r\\", "a backslash at the end of the line"),
+            ("r\\\n", "a backslash at the end of the line"),
+            ("a |", "a `|`, `&&` or `||`"),
+            ("a &&\n", "a `|`, `&&` or `||`"),
+            ("cat <<E", "a heredoc"),
+            ("cat <<E\nbody\n", "a heredoc"),
+            ("if a; then", "an `if`"),
+            ("f()", "a function"),
+        ];
+        for (text, what) in open {
+            assert_eq!(unfinished(text), Some(what), "{text}");
+        }
+        for text in ["", "a &", "echo \\\\", "a # it's \\", "fi", "cat <<E\nit's\nE", "a \\\nb"] {
+            assert_eq!(unfinished(text), None, "{text}");
+        }
+    }
 }
