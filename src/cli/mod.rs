@@ -4,6 +4,7 @@ mod attach;
 mod audit;
 mod check;
 mod doctor;
+mod explain;
 mod hook;
 mod options;
 mod policy;

@@ -1,16 +1,42 @@
-//! Loads policy files and judges commands by them.
+//! Loads policy files, and judges commands by them.
 
-use std::fmt;
+mod cases;
+mod diagnostic;
+mod file;
+mod live;
+mod load;
+mod matcher;
+mod rule;
+mod shipped;
+mod verdict;
+mod yaml;
+
+pub use cases::CaseFile;
+pub use diagnostic::LoadError;
+pub use file::schema;
+pub use live::Live;
+pub use load::user_path;
+pub use shipped::{POLICIES, SCHEMA_FILE};
+pub use verdict::{Block, Verdict, one_line};
+
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use crate::effects::Context;
-use crate::syntax::Limit;
+use crate::effects::{Context, Effects, Invocation};
+use crate::syntax::{Budget, Limit};
+use matcher::{Evidence, Subject};
+use rule::{Rule, Rules};
 
 /// The rules in force and the audit settings.
 #[derive(Debug)]
 pub struct Policy {
+    rules: Rules,
     audit: AuditSettings,
+    digest: String,
+    files: Vec<PathBuf>,
+    /// The packs that it includes.
+    packs: Vec<&'static str>,
+    /// What `{policy_files}` stands for.
+    protected: Vec<PathBuf>,
 }
 
 /// The `audit` section, with its defaults filled in.
@@ -23,58 +49,42 @@ pub struct AuditSettings {
     pub redact: Vec<String>,
 }
 
-/// Why a policy didn't load, with file, line and cause.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct LoadError(String);
-
-#[derive(Debug)]
-#[must_use]
-pub enum Verdict {
-    Allow,
-    Block(Block),
-    /// The command can't be checked, and must not run.
-    Error(Limit),
-}
-
-/// A refusal. It displays as the whole `BLOCKED by rule …` message, with no final newline.
-#[derive(Debug)]
-pub struct Block {
-    rule: String,
-}
-
-impl Block {
-    /// The id of the rule that matched.
-    pub fn rule(&self) -> &str {
-        &self.rule
-    }
-}
-
-impl fmt::Display for Block {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "BLOCKED by rule {}: Nothing was run.", self.rule)
-    }
-}
-
 impl Policy {
     /// Loads the host's policy and the user's, which is `path` if one is given.
-    pub fn load(_path: Option<&Path>) -> Result<Self, LoadError> {
-        let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from);
-        let state = state.unwrap_or(std::env::home_dir().unwrap_or_default().join(".local/state"));
-        let path = state.join("forge-bash/audit.jsonl");
-        let audit =
-            AuditSettings { path, rotate_bytes: 100 << 20, keep_days: None, redact: vec![] };
-        Ok(Self { audit })
+    pub fn load(path: Option<&Path>) -> Result<Self, LoadError> {
+        load::Places::new(path).load().policy
     }
 
     /// Judges `command`. Runs nothing and reads no file.
-    pub fn check(&self, _command: &str, _context: &Context) -> Verdict {
-        Verdict::Allow
+    ///
+    /// Deeply nested commands need a stack of some megabytes in a build without optimisation.
+    pub fn check(&self, command: &str, context: &Context) -> Verdict {
+        self.rules.check(command, context)
+    }
+
+    /// Each invocation in `command`, and the id of the rule that matches it.
+    pub(crate) fn explain(
+        &self,
+        command: &str,
+        context: &Context,
+    ) -> Vec<(Invocation, Option<String>)> {
+        let budget = Budget::default();
+        let invocations = Effects::of(command, context, &budget).invocations.into_iter();
+        let invocations = invocations.map(|invocation| {
+            let matched = self.rules.matching(&invocation, &budget).ok().flatten();
+            let id = matched.map(|(rule, _)| rule.id.clone());
+            (invocation, id)
+        });
+        invocations.collect()
+    }
+
+    pub(crate) fn rules(&self) -> &[Rule] {
+        &self.rules.all
     }
 
     /// Identifies the text of the policy and of all that it includes.
     pub(crate) fn digest(&self) -> &str {
-        ""
+        &self.digest
     }
 
     pub(crate) fn audit(&self) -> &AuditSettings {
@@ -83,27 +93,44 @@ impl Policy {
 
     /// The files that the policy was read from; none for the embedded one.
     pub(crate) fn files(&self) -> Vec<&Path> {
-        Vec::new()
+        self.files.iter().map(PathBuf::as_path).collect()
+    }
+
+    /// The default packs that it leaves out, each with what that lets through.
+    pub(crate) fn missing_packs(&self) -> impl Iterator<Item = (&str, &str)> {
+        shipped::DEFAULT_PACKS.into_iter().filter(|(name, _)| !self.packs.contains(name))
     }
 }
 
-/// A policy that follows edits to its files.
-pub struct Live(Arc<Policy>);
-
-/// A change to the policy's files. Each is reported to one caller.
-pub struct Reload {
-    pub path: PathBuf,
-    /// Why the files were rejected, leaving the last good policy in force.
-    pub error: Option<String>,
-}
-
-impl Live {
-    pub fn load(path: Option<&Path>) -> Result<Self, LoadError> {
-        Policy::load(path).map(Arc::new).map(Self)
+impl Rules {
+    fn check(&self, command: &str, context: &Context) -> Verdict {
+        let Effects { invocations, limit } = Effects::of(command, context, &Budget::default());
+        // A block says more than a limit, so what was found before the limit is still matched.
+        let budget = Budget::for_matching();
+        for invocation in &invocations {
+            match self.matching(invocation, &budget) {
+                Ok(Some((rule, evidence))) => {
+                    return Verdict::Block(Block::new(rule, invocation, &evidence, command));
+                }
+                Ok(None) => {}
+                Err(limit) => return Verdict::Error(limit),
+            }
+        }
+        limit.map_or(Verdict::Allow, Verdict::Error)
     }
 
-    /// The policy for the next command.
-    pub fn current(&self) -> (Arc<Policy>, Option<Reload>) {
-        (self.0.clone(), None)
+    /// Of the rules that match, the one with the most matchers: its advice fits best.
+    fn matching(
+        &self,
+        invocation: &Invocation,
+        budget: &Budget,
+    ) -> Result<Option<(&Rule, Evidence)>, Limit> {
+        let subject = Subject::new(invocation, budget);
+        for rule in self.candidates(&subject) {
+            if let Some(evidence) = rule.matches(&subject)? {
+                return Ok(Some((rule, evidence)));
+            }
+        }
+        Ok(None)
     }
 }

@@ -1,0 +1,63 @@
+# yaml-language-server: $schema=../policy.schema.json
+# The ways around rm. Include it beside no-rm.
+version: 1
+blocks:
+  - id: no-delete-find
+    program: find
+    flags: -delete
+    scope: local
+    message: find -delete deletes files for good.
+    instead: "in place of -delete, write: -exec {self} trash {} +"
+    examples:
+      blocks: find . -name '*.pyc' -delete
+      allows: find . -name '*delete*'
+
+  - id: no-delete-unlink
+    program: [unlink, shred, srm, rimraf]
+    scope: local
+    message: This deletes files for good.
+    instead: "{self} trash {operands}"
+    examples:
+      blocks: [unlink a.txt, shred -u a.txt, npx rimraf dist]
+      allows: [rmdir empty, npm unlink]
+
+  - id: no-delete-rsync
+    program: rsync
+    args: '^--(del|delete(-[a-z-]+)?|remove-source-files)$'
+    unless: {flags: [-n, --dry-run]}
+    scope: local
+    message: With this option rsync deletes files for good.
+    instead: leave it out, or add --dry-run to list what would go and trash that
+    examples:
+      blocks: [rsync -a --delete src/ out/, rsync -a --delete-after src/ out/]
+      allows: [rsync -a src/ out/, rsync -an --delete src/ out/]
+
+  - id: no-delete-one-liner
+    program: &interpreters ["python*", "pypy*", node, nodejs, bun, deno, perl, ruby, php]
+    args: &deletes
+      - '(?:\b|^-[a-z])(?:rmtree|remove_tree|rmSync|unlinkSync|unlink|rm_rf?|removeSync)\s*\('
+      - '\b(?:os|Deno)\.remove\s*\(|\b(?:fs|promises|FileUtils)\.rm\s*\(|\bFile\.delete\s*\('
+      - '(?:^|[;{]\s*)(?:unlink|rmtree)\s+(?:["$@<\x27]|glob\b|for\b)|\bFileUtils\.rm(?:_rf?|_f)?\s'
+    scope: local
+    message: &code This code deletes files for good.
+    instead: &trash "{self} trash PATH"
+    examples:
+      blocks:
+        - python3 -c "import shutil; shutil.rmtree('build')"
+        - node -e "require('fs').rmSync('dist', {recursive:true})"
+        - perl -e 'unlink "a.txt"'
+      allows:
+        - python3 -c "print([1, 2].remove(1))"
+        - python3 -m pytest -k test_unlink
+
+  - id: no-delete-script
+    program: *interpreters
+    # A statement that deletes, at the start of a line. Code that a script only quotes is indented
+    # or inside a string far more often than not.
+    stdin: '(?m)^(?:import [\w, ]+; *)?(?:shutil\.rmtree|os\.(?:remove|unlink)|fs\.(?:rm|unlink)Sync)\('
+    scope: local
+    message: *code
+    instead: *trash
+    examples:
+      blocks: "python3 - <<E\nimport shutil\nshutil.rmtree('build')\nE"
+      allows: "cat > clean.py <<E\nshutil.rmtree('build')\nE"

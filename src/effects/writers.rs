@@ -1,0 +1,152 @@
+//! The paths that programs write, truncate, move or delete, from one table.
+
+use super::find::Search;
+use super::invocation::{Field, Reach, Write};
+use super::options::{Arguments, canonical};
+use super::text::{base_name, is_literal};
+
+/// Which of a program's arguments it changes.
+#[derive(Clone, Copy, PartialEq)]
+enum Targets {
+    Operands,
+    /// The operands, which are gone afterwards.
+    Removed,
+    /// The operands after a script, which is the first unless one of these options gives it.
+    AfterScript(&'static str),
+    /// The last operand, or where that is a folder, a file in it for each of the others.
+    Destination,
+    /// The destination, and the sources too.
+    Moved,
+    /// The value of one of these options.
+    Value(&'static str),
+    /// What follows this prefix in an operand.
+    Prefixed(&'static str),
+}
+
+/// Lists of options are blank-separated.
+#[derive(Clone, Copy)]
+struct Writer {
+    targets: Targets,
+    /// It writes only with one of these options, if any are listed.
+    when: &'static str,
+    /// With one of these options it writes nothing.
+    unless: &'static str,
+    /// With one of these options it takes a folder's contents too; `*` for always.
+    recursive: &'static str,
+}
+
+const fn writing(targets: Targets) -> Writer {
+    Writer { targets, when: "", unless: "", recursive: "" }
+}
+
+const OPERANDS: Writer = writing(Targets::Operands);
+const REMOVED: Writer = writing(Targets::Removed);
+
+fn writer(key: &str) -> Option<Writer> {
+    use Targets::*;
+    Some(match key {
+        "tee" | "sponge" | "truncate" | "touch" | "shred" | "blkdiscard" | "mkswap" | "mkdosfs"
+        | "mkntfs" | "fallocate" | "patch" | "ed" | "ex" | "nano" | "emacs" | "sudoedit" => {
+            OPERANDS
+        }
+        "vi" | "vim" | "nvim" => Writer { unless: "-R -M", ..OPERANDS },
+        "unlink" => REMOVED,
+        "rm" => Writer { recursive: "-r -R --recursive", ..REMOVED },
+        "trash" | "trash-put" | "forge-bash trash" => {
+            Writer { recursive: "*", unless: "--list", ..REMOVED }
+        }
+        "mke2fs" => Writer { unless: "-n", ..OPERANDS },
+        "wipefs" => Writer { when: "-a --all -o --offset", unless: "-n --no-act", ..OPERANDS },
+        "gzip" | "bzip2" | "xz" => {
+            Writer { unless: "-c --stdout -k --keep -t --test -l --list", ..OPERANDS }
+        }
+        "sed" => {
+            Writer { when: "-i --in-place", ..writing(AfterScript("-e --expression -f --file")) }
+        }
+        "perl" | "ruby" => Writer { when: "-i", ..writing(AfterScript("-e -E")) },
+        "awk" | "gawk" => Writer { when: "-i --include", ..writing(AfterScript("-f --file")) },
+        "yq" => Writer { when: "-i --inplace --in-place", ..OPERANDS },
+        "cp" => Writer { recursive: "-r -R --recursive -a --archive", ..writing(Destination) },
+        "rsync" | "scp" => Writer {
+            recursive: "-r --recursive -a --archive",
+            unless: "-n --dry-run",
+            ..writing(Destination)
+        },
+        "install" => writing(Destination),
+        "ln" => Writer { recursive: "*", ..writing(Destination) },
+        "mv" => Writer { recursive: "*", ..writing(Moved) },
+        "dd" | "dcfldd" => writing(Prefixed("of=")),
+        "sort" | "curl" => writing(Value("-o --output")),
+        "wget" => writing(Value("-O --output-document")),
+        "tar" => {
+            Writer { when: "-c --create -r --append -u --update", ..writing(Value("-f --file")) }
+        }
+        _ => return None,
+    })
+}
+
+pub fn writes(program: &str, args: &[Field]) -> Vec<Write> {
+    let key = canonical(program);
+    if key == "find" {
+        return Search::read(args).deleted();
+    }
+    if writer(key).is_none() && !Arguments::has_subcommands(key) {
+        return Vec::new();
+    }
+    let arguments = Arguments::of(program, args);
+    let applies =
+        |w: &Writer| (w.when.is_empty() || arguments.has(w.when)) && !arguments.has(w.unless);
+    let Some(writer) = writer(&arguments.key).filter(applies) else { return Vec::new() };
+    let recursive = writer.recursive == "*" || arguments.has(writer.recursive);
+    let reach = if recursive { Reach::Tree } else { Reach::File };
+    let write = |path: &str| Write::to(path, reach.clone());
+    let remove = |path: &str| Write::removing(path, reach.clone());
+    let operands = arguments.own_operands().iter().map(|operand| operand.text.as_str());
+    match writer.targets {
+        Targets::Operands => operands.map(write).collect(),
+        Targets::Removed => operands.map(remove).collect(),
+        Targets::AfterScript(options) => {
+            operands.skip(usize::from(!arguments.has(options))).map(write).collect()
+        }
+        Targets::Value(options) => {
+            arguments.value(options).iter().map(|value| write(&value.text)).collect()
+        }
+        Targets::Prefixed(prefix) => {
+            operands.filter_map(|o| o.strip_prefix(prefix)).map(write).collect()
+        }
+        Targets::Destination | Targets::Moved => {
+            let mut sources: Vec<&str> = operands.collect();
+            let folder = arguments.value("-t --target-directory");
+            let destination = match &folder {
+                Some(folder) => &folder.text,
+                None if sources.len() > 1 => sources.pop().unwrap_or_default(),
+                None => ".",
+            };
+            let replaces =
+                recursive && arguments.has("-T --no-target-directory --no-dereference --delete");
+            let mut writes = arrivals(&sources, destination, recursive);
+            writes
+                .push(Write::to(destination, if replaces { Reach::Children } else { Reach::File }));
+            writes.extend(
+                sources.into_iter().filter(|_| writer.targets == Targets::Moved).map(remove),
+            );
+            writes
+        }
+    }
+}
+
+/// Where `sources` land if `destination` is a folder.
+fn arrivals(sources: &[&str], destination: &str, recursive: bool) -> Vec<Write> {
+    const PATH_MAX: usize = 4096;
+    if destination.is_empty() || destination.len() > PATH_MAX {
+        return Vec::new();
+    }
+    let arrival = |source: &&str| {
+        let name = base_name(source);
+        // What a copied folder holds isn't known. Its name is reason to suspect one level only.
+        let is_folder = recursive && is_literal(name) && !name.starts_with('.');
+        let reach = if is_folder { Reach::Children } else { Reach::File };
+        Write::to(format!("{destination}/{name}"), reach)
+    };
+    sources.iter().map(arrival).collect()
+}

@@ -1,0 +1,150 @@
+//! Commands with the verdicts that they should get: the lines of a case file, and the examples of
+//! a rule. They are only ever checked. The format is in `grammar-tests/README.md`.
+
+use std::path::{Path, PathBuf};
+
+use super::diagnostic::{LoadError, unknown};
+use super::file::Text;
+use super::matcher::Subject;
+use super::rule::Rule;
+use super::yaml::{Source, Step};
+use super::{Policy, Verdict, one_line};
+use crate::effects::{Context, Effects, Environment};
+use crate::syntax::Budget;
+
+pub struct CaseFile {
+    /// The policy that the file names for itself.
+    pub policy: Option<PathBuf>,
+    pub cases: Vec<Case>,
+}
+
+pub struct Case {
+    pub line: usize,
+    command: String,
+    blocks: bool,
+    /// The rule that must be the one to block it.
+    rule: Option<String>,
+}
+
+/// Cases are checked in a project folder below the home folder, with no other variable known.
+fn in_project<T>(check: impl FnOnce(&Context) -> T) -> T {
+    let home = std::env::home_dir().unwrap_or_else(|| "/".into());
+    let environment: Environment = [("HOME", &home)].into_iter().collect();
+    check(&Context::new(&home.join("src/project"), &environment))
+}
+
+impl CaseFile {
+    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, LoadError> {
+        let Source { name, text } = Source::decode(path.display().to_string(), bytes)?;
+        let mut file = Self { policy: None, cases: Vec::new() };
+        for (index, line) in text.lines().enumerate() {
+            let error = |message: &str| LoadError::at(&name, &text, (index + 1, 1), message);
+            if line.trim().is_empty() || line.trim_start().starts_with('#') {
+                continue;
+            }
+            if let Some(more) = line.trim_start().strip_prefix('|') {
+                let case =
+                    file.cases.last_mut().ok_or_else(|| error("there is no case to continue"))?;
+                case.command.extend(["\n", &visible(more.strip_prefix(' ').unwrap_or(more))]);
+                continue;
+            }
+            let (head, rest) =
+                line.trim_start().split_once([' ', '\t']).unwrap_or((line.trim(), ""));
+            let (word, rule) = head.split_once(':').map_or((head, ""), |(word, rule)| (word, rule));
+            match word {
+                "block" | "allow" | "policy" if rest.trim().is_empty() => {
+                    return Err(error(&format!("nothing follows `{head}`")));
+                }
+                "policy" if file.policy.is_some() || !file.cases.is_empty() => {
+                    return Err(error("`policy` stands once, before the first case"));
+                }
+                "policy" => file.policy = Some(path.with_file_name(rest.trim())),
+                "block" | "allow" => file.cases.push(Case {
+                    line: index + 1,
+                    command: visible(rest.trim_start_matches([' ', '\t'])),
+                    blocks: word == "block",
+                    rule: (!rule.is_empty()).then(|| rule.into()),
+                }),
+                _ => return Err(error(&unknown("word", word, &["block", "allow", "policy"]))),
+            }
+        }
+        Ok(file)
+    }
+}
+
+/// Turns Unicode's pictures of control characters, and of the space, into those.
+fn visible(text: &str) -> String {
+    let plain = |c| {
+        if ('␀'..='␠').contains(&c) { char::from((c as u32 - '␀' as u32) as u8) } else { c }
+    };
+    text.chars().map(plain).collect()
+}
+
+impl Case {
+    /// What is wrong, if `policy` gives another verdict.
+    pub fn failure(&self, policy: &Policy) -> Option<String> {
+        let got = match in_project(|context| policy.check(&self.command, context)) {
+            Verdict::Allow if !self.blocks => return None,
+            Verdict::Block(block)
+                if self.blocks && self.rule.as_ref().is_none_or(|rule| rule == block.rule()) =>
+            {
+                return None;
+            }
+            Verdict::Allow => "it is allowed".into(),
+            Verdict::Block(block) => format!("{} blocks it", block.rule()),
+            Verdict::Error(limit) => limit.to_string(),
+        };
+        let wanted = match (self.blocks, &self.rule) {
+            (false, _) => "allowed".into(),
+            (true, None) => "blocked".into(),
+            (true, Some(rule)) => format!("blocked by {rule}"),
+        };
+        Some(format!("should be {wanted}, but {got}: {}", one_line(&self.command)))
+    }
+}
+
+impl Policy {
+    /// Tries each example on its own rule. Gives how many there are, and an error for each wrong one.
+    pub(crate) fn try_examples(&self) -> (usize, Vec<LoadError>) {
+        let (mut count, mut wrong) = (0, Vec::new());
+        for rule in self.rules() {
+            for (key, examples) in
+                [("blocks", &rule.examples.blocks), ("allows", &rule.examples.allows)]
+            {
+                for (index, Text(example)) in examples.items().iter().enumerate() {
+                    count += 1;
+                    if self.is_blocked_by(rule, example) != (key == "blocks") {
+                        let fault = if key == "blocks" {
+                            "should block this example, but doesn't"
+                        } else {
+                            "should allow this example, but blocks it"
+                        };
+                        let message =
+                            format!("the rule `{}` {fault}: {}", rule.id, one_line(example));
+                        wrong.push(rule.error(
+                            &[Step::Key("examples"), Step::Key(key), Step::Item(index)],
+                            message,
+                        ));
+                    }
+                }
+            }
+        }
+        (count, wrong)
+    }
+
+    fn is_blocked_by(&self, rule: &Rule, example: &str) -> bool {
+        let quoted = |path: &Path| {
+            shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
+        };
+        let policy_file = self.protected.last().map(|path| quoted(path)).unwrap_or_default();
+        let command = example
+            .replace("{policy_files}", &policy_file)
+            .replace("{audit_log}", &quoted(&self.audit.path));
+        let budget = Budget::default();
+        let effects = in_project(|context| Effects::of(&command, context, &budget));
+        effects
+            .invocations
+            .iter()
+            .any(|found| matches!(rule.matches(&Subject::new(found, &budget)), Ok(Some(_))))
+    }
+}

@@ -1,0 +1,209 @@
+//! Compiles matchers, and rejects each value that could never match: a slip must not turn a block
+//! off in silence.
+
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+
+use super::{Matcher, Pattern};
+use crate::effects::text::{CLASS, STAR, any_number};
+use crate::effects::{Glob, Name, normalize};
+use crate::policy::diagnostic::unknown;
+use crate::policy::file::{List, Matchers, Text};
+use crate::policy::yaml::Step;
+
+/// Where in the matchers a fault is, and what it is.
+type Fault = (Vec<Step>, String);
+
+/// What `~` and the placeholders in a glob stand for, as marked text.
+pub struct Placeholders {
+    home: Vec<String>,
+    named: [(&'static str, Vec<String>); 2],
+}
+
+impl Placeholders {
+    pub fn new(home: &Path, policy_files: &[PathBuf], audit_log: &Path) -> Self {
+        let policy_files = policy_files.iter().flat_map(|path| spellings(path)).collect();
+        // Rotated files are the log too. A device that takes it, such as /dev/null, stays open to all.
+        let is_device = audit_log.starts_with("/dev") && !audit_log.starts_with("/dev/shm");
+        let logs =
+            spellings(audit_log).into_iter().take(if is_device { 1 } else { 2 }).flat_map(|path| {
+                let rotated = format!("{path}{CLASS}.-]{}", any_number());
+                [rotated].into_iter().chain((!is_device).then_some(path))
+            });
+        Self {
+            home: spellings(home),
+            named: [("{policy_files}", policy_files), ("{audit_log}", logs.collect())],
+        }
+    }
+
+    fn globs(&self, glob: &str) -> Result<Vec<Glob>, String> {
+        if let Some((_, paths)) = self.named.iter().find(|(name, _)| *name == glob) {
+            return Ok(paths.iter().map(|path| Glob::of(path)).collect());
+        }
+        if glob.starts_with('{') && glob.ends_with('}') && !glob.contains(',') {
+            return Err(unknown(
+                "placeholder",
+                glob,
+                &self.named.each_ref().map(|(name, _)| *name),
+            ));
+        }
+        if glob.starts_with('$') || glob.contains(", ") {
+            return Err("a path takes no variable (write ~ for the home folder), and several take a list: [a, b]".into());
+        }
+        let mut globs = Vec::new();
+        for text in Glob::alternatives(glob).map_err(bad_glob)? {
+            let mut add = |path: &str| globs.push(Glob::of(&normalize(path)));
+            match text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+                Some(rest) => self.home.iter().for_each(|home| add(&format!("{home}{rest}"))),
+                None if text.starts_with('/') => add(&text),
+                // As in .gitignore, a relative glob matches at any depth.
+                None => add(&format!("{STAR}{STAR}/{text}")),
+            }
+        }
+        Ok(globs)
+    }
+}
+
+/// `path` as given, and with its links resolved as far as it exists.
+fn spellings(path: &Path) -> Vec<String> {
+    let real = path
+        .ancestors()
+        .find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
+    let mut texts: Vec<_> = std::iter::once(path)
+        .chain(real.as_deref())
+        .map(|path| normalize(&path.to_string_lossy()))
+        .collect();
+    texts.dedup();
+    texts
+}
+
+fn bad_glob(cause: String) -> String {
+    format!("bad glob: {cause}")
+}
+
+pub fn regex(pattern: &str) -> Result<Regex, String> {
+    Regex::new(pattern).map_err(|error| {
+        let full = error.to_string();
+        format!("bad regex: {}", full.rsplit_once("error: ").map_or(&*full, |(_, cause)| cause))
+    })
+}
+
+/// Rejects what word processors and lists without brackets leave in a name.
+fn plain_name(text: &str) -> Result<Vec<Name>, String> {
+    if text.contains(['“', '”', '‘', '’']) {
+        return Err("these are typographic quotes: use plain ones, or none".into());
+    }
+    if text.contains([',', '|']) && !text.contains('{') {
+        return Err("several values take a list: [a, b]".into());
+    }
+    Name::parse(text).map_err(bad_glob)
+}
+
+fn program(text: &str) -> Result<Vec<Name>, String> {
+    let names = plain_name(text)?;
+    if text.contains(char::is_whitespace) {
+        return Err("a program is one word: put the rest in `subcommand` or `flags`".into());
+    }
+    if text.contains('/') {
+        return Err("a program is matched by its base name: leave the folder out".into());
+    }
+    Ok(names)
+}
+
+fn subcommand(text: &str) -> Result<Vec<Vec<Name>>, String> {
+    const MOST: usize = 1000;
+    let mut sequences = vec![Vec::new()];
+    for word in text.split_whitespace() {
+        if word.starts_with('-') && word.parse::<i64>().is_err() {
+            return Err(format!("`{word}` is a flag: put it in `flags`"));
+        }
+        let names = plain_name(word)?;
+        if names.len() * sequences.len() > MOST {
+            return Err(bad_glob("its braces give too many patterns".into()));
+        }
+        let extend = |before: &Vec<Name>| -> Vec<_> {
+            names.iter().map(|name| [before, std::slice::from_ref(name)].concat()).collect()
+        };
+        sequences = sequences.iter().flat_map(extend).collect();
+    }
+    Ok(sequences)
+}
+
+fn flag(text: &str) -> Result<Vec<String>, String> {
+    if !text.starts_with('-') || text.trim_start_matches('-').is_empty() {
+        return Err(format!(
+            "`{text}` is no flag: write it with plain dashes, as in -f or --force"
+        ));
+    }
+    if text.contains([' ', ',', '=', '*', '|']) {
+        return Err("a flag is one name: several take a list, [-f, --force], and a value or a pattern takes `args`".into());
+    }
+    Ok(vec![text.into()])
+}
+
+impl Matcher {
+    /// `is_shipped` says that the values are known to be sound.
+    pub fn compile(
+        written: Matchers,
+        placeholders: &Placeholders,
+        is_shipped: bool,
+    ) -> Result<Self, Fault> {
+        let pattern = |text: &str| {
+            let compiled = if is_shipped { Default::default() } else { Some(regex(text)?).into() };
+            Ok(vec![Pattern(text.into(), compiled)])
+        };
+        let mut matcher = Self::default();
+        matcher.programs = matcher.key("program", written.program, program)?;
+        matcher.subcommands = matcher.key("subcommand", written.subcommand, subcommand)?;
+        matcher.flags = matcher.key("flags", written.flags, flag)?;
+        matcher.paths = matcher.key("paths", written.paths, |glob| placeholders.globs(glob))?;
+        matcher.args = matcher.key("args", written.args, pattern)?;
+        matcher.stdin = matcher.key("stdin", written.stdin, pattern)?;
+        matcher.writes = matcher.key("writes", written.writes, |glob| placeholders.globs(glob))?;
+        matcher.removes =
+            matcher.key("removes", written.removes, |glob| placeholders.globs(glob))?;
+        matcher.shapes = written.shape.items().to_vec();
+        matcher.note(
+            "shape",
+            written.shape.0.map(|shapes| shapes.iter().map(ToString::to_string).collect()),
+        )?;
+        matcher.is_local = written.scope.0.is_some();
+        matcher.note(
+            "scope",
+            written.scope.0.map(|scopes| scopes.iter().map(|_| "local".into()).collect()),
+        )?;
+        Ok(matcher)
+    }
+
+    fn key<T>(
+        &mut self,
+        key: &'static str,
+        values: List<Text>,
+        compile: impl Fn(&str) -> Result<Vec<T>, String>,
+    ) -> Result<Vec<T>, Fault> {
+        let mut compiled = Vec::new();
+        for (index, Text(text)) in values.items().iter().enumerate() {
+            let one = if text.trim().is_empty() {
+                Err("this value is empty".into())
+            } else {
+                compile(text)
+            };
+            compiled
+                .extend(one.map_err(|message| (vec![Step::Key(key), Step::Item(index)], message))?);
+        }
+        self.note(key, values.0.map(|values| values.into_iter().map(|Text(text)| text).collect()))?;
+        Ok(compiled)
+    }
+
+    fn note(&mut self, key: &'static str, values: Option<Vec<String>>) -> Result<(), Fault> {
+        if values.as_ref().is_some_and(Vec::is_empty) {
+            return Err((
+                vec![Step::Key(key)],
+                format!("`{key}` is an empty list, which matches nothing"),
+            ));
+        }
+        self.written.extend(values.map(|values| (key, values)));
+        Ok(())
+    }
+}

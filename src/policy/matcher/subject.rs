@@ -1,0 +1,171 @@
+//! An invocation in the forms that matchers need, each worked out once and only if one asks.
+
+use std::cell::OnceCell;
+
+use crate::effects::text::{ANY, CLASS, ONE, SOME, STAR, UNKNOWN, is_literal, show};
+use crate::effects::{Arguments, Glob, Invocation, Name, Reach, resolve};
+use crate::syntax::{Budget, Limit};
+
+pub struct Subject<'a> {
+    pub invocation: &'a Invocation,
+    pub budget: &'a Budget,
+    /// One of its words was too much to work out.
+    pub has_any_word: bool,
+    program: OnceCell<Option<Name>>,
+    arguments: OnceCell<Arguments<'a>>,
+    operands: OnceCell<Result<Vec<Path>, Limit>>,
+    writes: OnceCell<Result<Vec<Path>, Limit>>,
+}
+
+/// A path that an argument can stand for.
+pub struct Path {
+    /// `None` if it can be any.
+    pub glob: Option<Glob>,
+    pub reach: Reach,
+    pub is_removed: bool,
+    /// The argument as written and this path, if it takes an unknown value to be empty.
+    pub if_empty: Option<(String, String)>,
+    /// Of matching it against one glob.
+    pub cost: usize,
+}
+
+impl Path {
+    pub fn is_certain(&self) -> bool {
+        self.glob.is_some() && self.if_empty.is_none()
+    }
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(invocation: &'a Invocation, budget: &'a Budget) -> Self {
+        let is_any = |text: &str| !text.is_ascii() && text.contains(ANY);
+        let has_any_word = invocation.words.iter().any(|word| is_any(&word.text));
+        let (program, arguments, operands, writes) = Default::default();
+        Self { invocation, budget, has_any_word, program, arguments, operands, writes }
+    }
+
+    /// The program's name, unless it is a pattern. A bare redirect has an empty one.
+    pub fn literal_program(&self) -> Option<&str> {
+        Some(self.invocation.program().unwrap_or_default())
+            .filter(|name| !name.contains([ANY, STAR, ONE, CLASS]))
+    }
+
+    pub fn runs(&self, programs: &[Name]) -> bool {
+        // `./*.sh` is no more `mkfs.sh` than any other name that can't be worked out.
+        const NAME_MAX: usize = 255;
+        let name = self.program.get_or_init(|| {
+            let name = self.invocation.program().filter(|name| !name.starts_with(STAR))?;
+            Some(Name::of(&name[..name.floor_char_boundary(4 * NAME_MAX)]))
+        });
+        name.as_ref().is_some_and(|name| programs.iter().any(|program| program.overlaps(name)))
+    }
+
+    pub fn arguments(&self) -> &Arguments<'a> {
+        self.arguments.get_or_init(|| self.invocation.arguments())
+    }
+
+    /// Whether the operands start with one of `subcommands`.
+    pub fn has_subcommand(&self, subcommands: &[Vec<Name>]) -> Result<bool, Limit> {
+        let Arguments { operands, may_be_value, .. } = self.arguments();
+        for words in subcommands {
+            // The numbers of its words that the operands so far can have matched.
+            let mut matched = vec![0];
+            for (operand, may_be_value) in operands.iter().zip(may_be_value) {
+                self.budget.spend(8 * operand.text.len() * matched.len() + 20)?;
+                let name = Name::of(&show(&operand.text));
+                let mut next: Vec<usize> =
+                    matched.iter().filter(|&&n| words[n].overlaps(&name)).map(|n| n + 1).collect();
+                if next.contains(&words.len()) {
+                    return Ok(true);
+                }
+                if *may_be_value || operand.vanishes {
+                    next.extend(matched);
+                    next.sort_unstable();
+                    next.dedup();
+                }
+                matched = next;
+                if matched.is_empty() {
+                    break;
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn operands(&self) -> Result<&[Path], Limit> {
+        let resolved = self.operands.get_or_init(|| {
+            self.resolve(
+                self.arguments()
+                    .own_operands()
+                    .iter()
+                    .map(|operand| (&*operand.text, &Reach::File, false)),
+            )
+        });
+        resolved.as_deref().map_err(|limit| *limit)
+    }
+
+    pub fn writes(&self) -> Result<&[Path], Limit> {
+        let resolved = self.writes.get_or_init(|| {
+            self.resolve(
+                self.invocation
+                    .writes
+                    .iter()
+                    .map(|write| (&*write.path, &write.reach, write.removes)),
+            )
+        });
+        resolved.as_deref().map_err(|limit| *limit)
+    }
+
+    fn resolve<'t>(
+        &self,
+        texts: impl Iterator<Item = (&'t str, &'t Reach, bool)>,
+    ) -> Result<Vec<Path>, Limit> {
+        let directories = &self.invocation.directories;
+        let mut paths = Vec::new();
+        for (text, reach, is_removed) in texts {
+            self.budget
+                .spend(directories.iter().map(|directory| directory.len() + text.len()).sum())?;
+            for found in resolve(text, directories) {
+                let if_empty =
+                    found.if_empty.then(|| (self.as_written(text), show(&found.path).into()));
+                // All that is in a folder is as good as the folder.
+                for path in
+                    std::iter::successors(Some(&*found.path), |path| folder_of_contents(path))
+                {
+                    self.budget.spend(4 * path.len() + 100)?;
+                    let glob = (!path.contains(ANY)).then(|| Glob::of(path));
+                    let cost =
+                        if is_literal(&path.replace(SOME, "")) { 4 } else { 20 } + path.len() / 2;
+                    paths.push(Path {
+                        glob,
+                        reach: reach.clone(),
+                        is_removed,
+                        if_empty: if_empty.clone(),
+                        cost,
+                    });
+                }
+            }
+        }
+        Ok(paths)
+    }
+
+    fn as_written(&self, text: &str) -> String {
+        let words = self.invocation.words.iter().take(64);
+        let word =
+            words.filter(|word| word.text.contains(UNKNOWN)).find(|word| word.text.ends_with(text));
+        word.map_or(self.invocation.span.text(), |word| word.span.text())
+            .chars()
+            .take(200)
+            .collect()
+    }
+}
+
+/// The `/etc` of `/etc/*`, where the last component names everything.
+fn folder_of_contents(path: &str) -> Option<&str> {
+    let (folder, last) = path.rsplit_once('/')?;
+    let stars = last.strip_prefix(['.', ONE]).unwrap_or(last);
+    (!stars.is_empty() && stars.chars().all(|c| c == STAR)).then_some(if folder.is_empty() {
+        "/"
+    } else {
+        folder
+    })
+}
