@@ -16,17 +16,15 @@ pub fn with_pipeline<T>(
     options: &Options,
     work: impl AsyncFnOnce(Arc<Pipeline>, CancellationToken) -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
+    crate::exec::keep_exit_codes();
     // One thread: the work is all waiting, and each hand-off would add to every call.
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .thread_stack_size(STACK)
         .build()?;
     let outcome = runtime.block_on(async {
-        // A handler, even an unheard one, replaces what was inherited. Past `ulimit -f` a write must
-        // fail rather than kill, and with SIGCHLD ignored no exit code could be collected.
-        for unheard in [libc::SIGXFSZ, libc::SIGCHLD] {
-            drop(signal(SignalKind::from_raw(unheard))?);
-        }
+        // With a handler, even an unheard one, a write past `ulimit -f` fails rather than kills.
+        drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
         let pipeline = Arc::new(Pipeline::new(options.settings()).await?);
         let outcome = work(pipeline.clone(), stop_on_signal()?).await;
         pipeline.close();

@@ -20,6 +20,7 @@ pub use login::login_variables;
 use output::Output;
 use session::Session;
 pub use shell::{Shell, Variables};
+pub use spawn::keep_exit_codes;
 
 /// The exit code of a command that ran out of time, as with timeout(1).
 const TIMED_OUT: i32 = 124;

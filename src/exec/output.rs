@@ -1,10 +1,13 @@
 //! One output pipe of a command, read into a capture.
 
 use std::io;
+use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, OwnedFd};
+use std::pin::Pin;
+use std::task::{Poll, ready};
 
 use rustix::fs::OFlags;
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncRead, ReadBuf};
 use tokio::net::unix::pipe;
 
 use super::Shell;
@@ -17,7 +20,6 @@ const CHUNK: usize = 64 << 10;
 pub struct Output {
     /// `None` once every writer has closed it.
     pipe: Option<pipe::Receiver>,
-    chunk: Vec<u8>,
     capture: Capture,
 }
 
@@ -25,18 +27,24 @@ impl Output {
     pub fn new(pipe: OwnedFd, capture: Capture) -> io::Result<Self> {
         rustix::fs::fcntl_setfl(&pipe, OFlags::NONBLOCK)?;
         let pipe = Some(pipe::Receiver::from_owned_fd_unchecked(pipe)?);
-        Ok(Self { pipe, chunk: Vec::with_capacity(CHUNK), capture })
+        Ok(Self { pipe, capture })
     }
 
     /// Loses nothing if it is cancelled.
     pub async fn read_to_end(&mut self) {
-        while let Some(pipe) = &mut self.pipe {
-            self.chunk.clear();
-            match pipe.read_buf(&mut self.chunk).await {
-                Ok(1..) => self.capture.feed(&self.chunk),
-                Ok(0) | Err(_) => self.pipe = None,
+        std::future::poll_fn(|context| {
+            // On the stack, so that all the commands that run at once share one.
+            let mut chunk = [MaybeUninit::uninit(); CHUNK];
+            while let Some(pipe) = &mut self.pipe {
+                let mut chunk = ReadBuf::uninit(&mut chunk);
+                match ready!(Pin::new(pipe).poll_read(context, &mut chunk)) {
+                    Ok(()) if !chunk.filled().is_empty() => self.capture.feed(chunk.filled()),
+                    _ => self.pipe = None,
+                }
             }
-        }
+            Poll::Ready(())
+        })
+        .await
     }
 
     /// Returns the capture, and whether some process still holds the pipe.
@@ -47,9 +55,9 @@ impl Output {
         let Some(pipe) = self.pipe.take() else { return (self.capture, false) };
         // On a busy machine the command's own last bytes may still be in the pipe.
         let waiting = rustix::io::ioctl_fionread(&pipe).unwrap_or(0);
-        self.chunk.resize(waiting as usize, 0);
-        let read = rustix::io::read(&pipe, &mut self.chunk[..]).unwrap_or(0);
-        self.capture.feed(&self.chunk[..read]);
+        let mut rest = vec![0; waiting as usize];
+        let read = rustix::io::read(&pipe, &mut rest[..]).unwrap_or(0);
+        self.capture.feed(&rest[..read]);
         if rustix::io::read(&pipe, &mut [0]) == Ok(0) {
             return (self.capture, false);
         }

@@ -81,6 +81,13 @@ impl Program<'_> {
     }
 }
 
+/// Undoes an inherited "ignore" of SIGCHLD, under which the system discards children's exit codes.
+/// Call it before any handler is set.
+pub fn keep_exit_codes() {
+    // SAFETY: the default disposition runs no code of ours.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+}
+
 /// A C structure and the function that destroys it.
 struct Initialised<T>(*mut T, unsafe extern "C" fn(*mut T) -> c_int);
 

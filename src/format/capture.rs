@@ -1,11 +1,15 @@
 //! One stream of output, held in constant memory: a clean head, a raw tail and true totals.
 
+use std::collections::VecDeque;
+
 use super::clean::Cleaner;
 use super::spill::Spill;
 use super::{Budget, size};
 
 /// The cleaner is fed in steps, so that it stops soon after the head is full.
 const STEP: usize = 4096;
+
+const SMALLEST_WINDOW: usize = 64 << 10;
 
 const BINARY_HINT: &str =
     "Look at it with `file` or `xxd`; for NUL-separated text, pipe it through `tr '\\0' '\\n'`.";
@@ -15,7 +19,7 @@ pub struct Capture {
     /// The stream from its start, until there is more than a reply could show.
     head: Cleaner,
     /// The last raw bytes; all of them until `spilling`.
-    recent: Vec<u8>,
+    recent: VecDeque<u8>,
     spill: Spill,
     spilling: bool,
     bytes: u64,
@@ -41,19 +45,19 @@ impl Capture {
             self.head.feed(step);
         }
 
-        // Twice the budget is four times the tail that is shown, which leaves room for escapes.
-        let window = (2 * self.budget.bytes).max(64 << 10);
-        if self.recent.len() + bytes.len() > 2 * window {
+        // The tail that is shown is half the budget at most; the rest is room for escapes.
+        let window = self.budget.bytes.max(SMALLEST_WINDOW);
+        let over = (self.recent.len() + bytes.len()).saturating_sub(window);
+        if over > 0 {
             self.start_spilling();
-            let kept = window.saturating_sub(bytes.len()).min(self.recent.len());
-            self.recent.drain(..self.recent.len() - kept);
+            self.recent.drain(..over.min(self.recent.len()));
+            self.recent.shrink_to(window);
+            self.recent.reserve_exact(window - self.recent.len());
         }
         if self.spilling {
             self.spill.write(bytes);
-            self.recent.extend_from_slice(&bytes[bytes.len().saturating_sub(window)..]);
-        } else {
-            self.recent.extend_from_slice(bytes);
         }
+        self.recent.extend(&bytes[bytes.len().saturating_sub(window)..]);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -68,7 +72,9 @@ impl Capture {
 
     /// What it would take to show everything; more than the budget if the head is full.
     pub(super) fn need(&mut self) -> Budget {
-        self.head.end();
+        if !self.head.exceeds(self.budget) {
+            self.head.end();
+        }
         let binary = self.has_nul || self.head.saw_binary();
         match (binary, self.head.exceeds(self.budget)) {
             (true, _) => Budget::of(""),
@@ -100,13 +106,13 @@ impl Capture {
         let (for_head, for_tail) = budget.halves();
         let head = whole_lines(for_head.head(self.head.text()));
         let tail = whole_lines(for_tail.tail(tail.as_ref().unwrap_or(&self.head).text()));
-        let lines = self.newlines + u64::from(self.recent.last() != Some(&b'\n'));
+        let lines = self.newlines + u64::from(self.recent.back() != Some(&b'\n'));
         let (size, full_output) = (size(self.bytes), self.full_output());
         format!("{head}--- output truncated ({lines} lines, {size}) ---\n{full_output}\n{tail}")
     }
 
-    fn clean_tail(&self) -> Cleaner {
-        let mut raw = &self.recent[..];
+    fn clean_tail(&mut self) -> Cleaner {
+        let mut raw = &*self.recent.make_contiguous();
         if self.bytes > raw.len() as u64 {
             // The window opens anywhere, even inside an escape or a character: skip to a line that
             // starts nearby, or else to a character.
@@ -127,7 +133,7 @@ impl Capture {
 
     fn start_spilling(&mut self) {
         if !std::mem::replace(&mut self.spilling, true) {
-            self.spill.write(&self.recent);
+            self.spill.write(self.recent.make_contiguous());
         }
     }
 }
