@@ -216,7 +216,7 @@ fn memory_does_not_grow_with_the_log_even_if_no_command_ever_finishes() {
     let lines = || memchr::memchr_iter(b'\n', &fs::read(scratch.path("followed")).unwrap()).count();
     until("every row is printed", || lines() == 25_002);
     let peak = crate::support::process::peak_mb(follower.0.id());
-    assert!(peak < 20, "{peak} MB");
+    assert!(peak < 10, "{peak} MB");
 }
 
 #[test]

@@ -168,6 +168,24 @@ fn requests_may_come_from_a_file_and_replies_go_to_one() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_person_at_a_terminal_gets_a_hint_and_the_terminal_is_left_blocking() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let scratch = Scratch::new();
+    let terminal = std::fs::File::open("/dev/ptmx").unwrap();
+    let mut server = scratch.command(&[]);
+    let server = server.stdin(terminal.try_clone().unwrap()).stdout(Stdio::null());
+    let mut server = server.stderr(Stdio::piped()).spawn().unwrap();
+    let mut stderr = BufReader::new(server.stderr.take().unwrap()).lines();
+    let hint = stderr.nth(1).unwrap().unwrap();
+    kill_process(Pid::from_child(&server), Signal::TERM).unwrap();
+    assert!(server.wait().unwrap().success());
+    assert!(hint.contains("forge-bash run"), "{hint}");
+    assert!(!fcntl_getfl(&terminal).unwrap().contains(OFlags::NONBLOCK));
+}
+
+#[test]
 fn a_client_that_says_nothing_gets_nothing_and_a_clean_exit() {
     let ended = finish(&mut Scratch::new().command(&[]), "");
     assert_eq!((ended.code, &*ended.stdout, &*ended.stderr), (0, "", ""));

@@ -183,5 +183,5 @@ fn memory_does_not_grow_with_output() {
     client.run("head -c 50000000 /dev/zero | tr '\\0' x");
     client.run("printf '\\033]'; head -c 30000000 /dev/zero | tr '\\0' x");
     let peak = crate::support::process::peak_mb(client.pid());
-    assert!(peak < 20, "{peak} MB");
+    assert!(peak < 10, "{peak} MB");
 }
