@@ -139,13 +139,16 @@ fn sources(policy: &Policy) -> Finding {
 fn block(policy: &Policy) -> Finding {
     let (cwd, environment) = (std::env::temp_dir(), Environment::current());
     let context = Context::new(&cwd, &environment);
-    let refusal = BLOCK_PROBES.into_iter().find_map(|probe| match policy.check(probe, &context) {
+    // A policy that has neither pack is tried on its own rules' examples.
+    let examples = policy.rules().iter().flat_map(|rule| rule.examples.blocks.items());
+    let mut probes = BLOCK_PROBES.into_iter().chain(examples.map(|example| &*example.0));
+    let refusal = probes.find_map(|probe| match policy.check(probe, &context) {
         Verdict::Block(block) => Some(format!("rule {} refuses `{probe}`", block.rule())),
         Verdict::Allow | Verdict::Error(_) => None,
     });
     refusal.map(Finding::Works).unwrap_or(Finding::Doubtful {
-        cause: "the policy allows both rm and mkfs".into(),
-        fix: "unless that is meant, add no-rm and sr01 to its `include`",
+        cause: "the policy allows both rm and mkfs, and no rule's example is refused".into(),
+        fix: "add no-rm and sr01 to its `include`, or `examples` to its rules",
     })
 }
 

@@ -1,5 +1,7 @@
 //! `setup`, `hook`, `doctor`, completions, and the client files that the repository ships.
 
+mod doctor;
+mod hook;
 mod setup;
 mod shipped;
 
