@@ -1,6 +1,7 @@
 //! `forge-bash trash`.
 
 mod across;
+mod agent;
 mod keeping;
 mod moving;
 

@@ -1,0 +1,60 @@
+//! From an agent's refused `rm` to the trash and back, through the server.
+
+use serde_json::{Value, json};
+
+use super::*;
+
+/// The command at the end of a block's `instead:` line.
+fn suggestion(block: &str) -> &str {
+    let instead = block.lines().find(|line| line.contains("instead:")).expect(block);
+    assert!(instead.contains("uvilo-trash"), "{block}");
+    instead.split_once("run: ").expect(block).1
+}
+
+/// Has `rm` refused by `tool`, runs what it suggests with no PATH, and restores.
+fn round_trip(scratch: &Scratch, tool: &str, mut arguments: Value) {
+    let (build, odd) = (scratch.path("project/build"), scratch.write("project/-a b", ""));
+    make_build(&build);
+    let before = snapshot(&build);
+    let mut client = scratch.serve(&[]);
+    let mut call = |command: &str| {
+        arguments["command"] = json!(command);
+        client.call(tool, arguments.clone())
+    };
+    for rm in ["rm -rf build", "rm -f -- '-a b'"] {
+        let refused = call(rm);
+        assert!(refused.is_error, "{refused:?}");
+        let trashed = call(&format!("PATH=/nowhere {}", suggestion(&refused.text)));
+        assert!(trashed.text.contains("[exit:0 "), "{trashed:?}");
+    }
+    assert!(!build.exists() && !odd.exists());
+    trash_ok(scratch, &["--restore", "build", "./-a b"]);
+    assert_eq!(snapshot(&build), before);
+    assert!(odd.exists());
+}
+
+#[test]
+fn the_suggested_command_works_as_given_in_a_fresh_shell() {
+    round_trip(&Scratch::new(), "forge-bash", json!({}));
+}
+
+#[test]
+fn an_agent_may_not_purge_or_trash_the_policy_or_the_log() {
+    let scratch = Scratch::new();
+    let policy = scratch.policy("version: 1\n");
+    let log = scratch.log();
+    for (arguments, rule) in [
+        ("--purge", Some("no-rm")),
+        ("--older-than 1d -v --purge", Some("no-rm")),
+        (policy.to_str().unwrap(), Some("self-protect")),
+        (log.to_str().unwrap(), Some("self-protect")),
+        ("-rf ~/.config", Some("self-protect")),
+        ("--list", None),
+        ("--restore build", None),
+        ("-- --purge", None),
+    ] {
+        let ended = scratch.cli(&["check", &format!("{BINARY} trash {arguments}")]);
+        assert_eq!(ended.code, i32::from(rule.is_some()), "{arguments}: {ended:?}");
+        assert!(ended.stdout.contains(rule.unwrap_or("")), "{arguments}: {ended:?}");
+    }
+}
