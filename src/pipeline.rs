@@ -15,6 +15,7 @@ use crate::exec::{self, Bounds, Ended, Shell, Variables};
 use crate::format::{Failure, Formatter, Reply, Status};
 use crate::gate::{Gate, Request};
 use directory::Directories;
+pub use terminal::{LONGEST_WAIT, MOST_LINES, Reading};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 pub const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);

@@ -1,8 +1,27 @@
-//! `forge-bash attach`.
+//! `forge-bash attach`: shows the agent's terminal to a person.
+
+use std::os::unix::process::CommandExt;
+use std::process::ExitCode;
+
+use anyhow::Context;
+
+use super::Options;
+use crate::terminal::{Tmux, session_name};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The session [default: the one that the agent uses when it names none]
+    name: Option<String>,
 
-pub fn run(_: Args, _: &super::Options) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("attach is not built yet")
+    /// Watch without being able to type
+    #[arg(long, short)]
+    read_only: bool,
+}
+
+pub fn run(args: Args, options: &Options) -> anyhow::Result<ExitCode> {
+    let name = session_name(args.name.as_deref(), options.session.as_deref())?;
+    let tmux = Tmux::new(options.tmux_socket.as_deref(), std::env::vars_os().collect());
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let mut attach = runtime.block_on(tmux.attach(&name, args.read_only))?;
+    Err(attach.exec()).context("cannot run tmux")
 }

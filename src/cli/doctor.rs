@@ -19,7 +19,7 @@ use crate::policy::{Policy, Verdict};
 
 type Version = (u32, u32);
 
-/// The terminal needs `PS0` from bash, and a control client's flags from tmux.
+/// The terminal needs `PS0` from bash, and pane options and two-way pipes from tmux.
 const TERMINAL_BASH: Version = (4, 4);
 const TERMINAL_TMUX: Version = (3, 2);
 

@@ -8,6 +8,7 @@ mod explain;
 mod hook;
 mod options;
 mod policy;
+mod relay;
 mod run;
 mod runtime;
 mod serve;
@@ -55,6 +56,9 @@ enum Command {
     Doctor(doctor::Args),
     /// Attach to the agent's terminal
     Attach(attach::Args),
+    /// Carry a terminal's output and input; tmux starts this
+    #[command(hide = true)]
+    Relay(relay::Args),
     /// Print a completion script
     Completions {
         // The name `shell` is taken by the global setting.
@@ -77,6 +81,7 @@ pub fn main() -> ExitCode {
         Command::Hook(args) => hook::run(args, &options),
         Command::Doctor(args) => doctor::run(args, &options),
         Command::Attach(args) => attach::run(args, &options),
+        Command::Relay(args) => relay::run(args),
         Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

@@ -21,6 +21,9 @@ pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
         if io::stdin().is_terminal() {
             writeln!(io::stderr(), "{HINT}")?;
         }
+        if options.tools != Tools::Exec {
+            pipeline.resume_terminals();
+        }
         mcp::serve(pipeline, toolsets, stop).await?;
         Ok(ExitCode::SUCCESS)
     })

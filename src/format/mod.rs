@@ -10,6 +10,7 @@ mod spill;
 
 pub use budget::Budget;
 pub use capture::Capture;
+pub use clean::Cleaner;
 pub use reply::{Failure, Reply, Status};
 pub use spill::SpillFolder;
 
@@ -24,6 +25,18 @@ impl Formatter {
     /// Starts on one stream. `name`, a lower-case word, ends the name of its spill file.
     pub fn capture(&self, name: &'static str) -> Capture {
         Capture::new(self.budget, self.spills.spill(name))
+    }
+
+    /// Renders plain text of which the end matters most, however many lines it has.
+    pub fn ending(&self, name: &'static str, text: String) -> String {
+        if text.len() <= self.budget.bytes {
+            return text;
+        }
+        let mut spill = self.spills.spill(name);
+        spill.write(text.as_bytes());
+        let (lines, size) = (text.lines().count(), size(text.len() as u64));
+        let end = Budget { lines, ..self.budget }.tail(&text);
+        format!("--- output truncated ({lines} lines, {size}) ---\n{}\n{end}", spill.describe())
     }
 
     /// Renders both streams of a command inside one budget.
