@@ -1,0 +1,120 @@
+//! `execute_command` while a program reads the terminal.
+
+use serde_json::json;
+
+use super::{Place, Terminal, UNTIL_GO, assert_refused};
+
+#[test]
+fn a_python_repl_gets_text_unchecked_and_the_reply_is_its_answer() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    assert_eq!(agent.converse("PYTHON_BASIC_REPL=1 python3 -q"), ">>> ");
+    assert_eq!(agent.converse("mark = 6 * 7"), ">>> ");
+    assert_eq!(agent.converse("mark"), "42\n>>> ");
+    assert_eq!(agent.converse("import time; time.sleep(0.3); print('é!')"), "é!\n>>> ");
+    agent.converse("def f():\n    return 5\n\n");
+    assert_eq!(agent.converse("f()"), "5\n>>> ");
+    assert_eq!(agent.enter("exit(3)").status(), "exit:3");
+
+    let inputs = place.records("input");
+    assert_eq!((&inputs[1]["command"], inputs.len()), (&json!("mark"), 6));
+    assert_eq!(inputs[1]["session"], "local_agent_workspace");
+    assert_eq!((place.records("start").len(), place.records("finish").len()), (1, 1));
+}
+
+#[test]
+fn input_right_after_a_launch_waits_for_the_program_to_read() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.launch("PYTHON_BASIC_REPL=1 python3 -q");
+    assert!(agent.converse("print(6 * 7)").contains("42\n"));
+}
+
+#[test]
+fn in_a_repl_until_looks_only_at_the_answer_to_the_last_input() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.converse("PYTHON_BASIC_REPL=1 python3 -q");
+    agent.converse("import os, time; print('done')");
+    let slow = "while not os.path.exists('go') or print('done'): time.sleep(0.02)\n\n";
+    agent.call("execute_command", json!({"command": slow}));
+    let early = agent.call("read_terminal_buffer", json!({"until": "done"}));
+    assert!(early.text.contains("has not matched"), "{early:?}");
+    place.write("project/go", "");
+    agent.await_text("done");
+}
+
+#[test]
+fn a_question_is_answered_and_an_empty_text_presses_enter() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    let asks =
+        "read -p 'Sure? [y/n] ' a; read -p 'Name: ' b; read -p 'More: ' c; echo \"$a|$b|$c\"";
+    assert_eq!(agent.converse(asks), "Sure? [y/n] ");
+    assert_eq!(agent.converse("y"), "Name: ");
+    assert_eq!(agent.converse("it's me"), "More: ");
+    assert_eq!(agent.output(""), "y|it's me|");
+}
+
+#[test]
+fn input_left_unread_never_reaches_the_shell() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.converse("read -p '> ' a; echo got $a");
+    assert!(agent.output("one\nstamp two\nstamp three").contains("got one"));
+    agent.converse("read -n 1 -p '> ' a");
+    agent.output("ystamp");
+    agent.converse("python3 -c 'input(\"> \")'");
+    agent.output(&format!("first\n{}", "mark unchecked\n".repeat(5000)));
+
+    agent.launch(UNTIL_GO);
+    assert_eq!(agent.press(&["stamp", "Enter", "stamp half"]).status(), "running");
+    place.write("project/go", "");
+    assert_eq!(agent.await_end().status(), "exit:0");
+    assert_eq!(agent.output("echo clean"), "clean");
+    assert!(!place.is_marked());
+}
+
+#[test]
+fn a_password_is_neither_checked_nor_kept() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    let asks = "read -rs -p 'Secret? ' p; echo; echo ${#p}";
+    agent.converse(asks);
+    assert_refused(&agent.enter("hunter2\nmark"), "one line");
+    assert_eq!(agent.output("mark hunter2"), "\n12");
+    agent.converse("python3 -c 'import getpass; print(len(getpass.getpass()))'");
+    agent.press(&["hunter2", "Enter"]);
+    assert!(agent.await_end().text.contains("\n7\n"));
+
+    assert!(place.records("input").is_empty() && place.records("block").is_empty());
+    for path in place.files().into_iter().map(|(path, _)| path).chain([place.log()]) {
+        let content = std::fs::read(&path).unwrap_or_default();
+        assert!(!String::from_utf8_lossy(&content).contains("hunter2"), "{path:?}");
+    }
+}
+
+#[test]
+fn a_line_that_the_terminal_would_cut_is_refused() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.converse("read -p '> ' a; echo ${#a}");
+    assert_refused(&agent.enter(&"x".repeat(5000)), "would cut");
+    assert_eq!(agent.output(&"x".repeat(1000)), "1000");
+}
+
+/// A process that forbids tracing hides its system calls from all but root, as a setuid one does.
+#[test]
+fn where_it_cannot_be_told_whether_a_program_reads_the_text_is_input_and_the_reply_says_so() {
+    if cfg!(target_os = "linux") && rustix::process::geteuid().is_root() {
+        return;
+    }
+    let place = Place::new();
+    let mut agent = place.agent();
+    let hide = "import ctypes; getattr(ctypes.CDLL(None), 'prctl', max)(4, 0)";
+    place.write("project/hidden.py", format!("{hide}\nprint('up')\nprint(input() * 2)"));
+    agent.launch("python3 hidden.py");
+    agent.await_text("up");
+    let output = agent.output("ab");
+    assert!(output.starts_with("abab\n[can't tell whether"), "{output}");
+}
