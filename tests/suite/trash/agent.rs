@@ -39,6 +39,17 @@ fn the_suggested_command_works_as_given_in_a_fresh_shell() {
 }
 
 #[test]
+fn the_suggested_command_works_as_given_in_the_terminal() {
+    let scratch = Scratch::new();
+    let trip = || round_trip(&scratch, "execute_command", json!({"wait_s": 30}));
+    // The scratch tmux server must end even if the test fails.
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(trip));
+    let mut tmux = std::process::Command::new("tmux");
+    finish(tmux.arg("-S").arg(scratch.path("tmux.sock")).arg("kill-server"), "");
+    assert!(outcome.is_ok());
+}
+
+#[test]
 fn an_agent_may_not_purge_or_trash_the_policy_or_the_log() {
     let scratch = Scratch::new();
     let policy = scratch.policy("version: 1\n");
