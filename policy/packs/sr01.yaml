@@ -52,11 +52,20 @@ blocks:
       - /dev/{nvme,mmcblk,md,dm-,loop,nbd,rbd,zd,pmem,mtdblock,disk,rdisk}[0-9]*
       - /dev/{mapper,md,block,disk/by-*,vg*,*vg}/*
       - /dev/root
-    message: Writing to a block device destroys what it holds.
-    instead: write to an image file, or ask the user to run it in their own shell
+    message: &device Writing to a block device destroys what it holds.
+    instead: &image write to an image file, or ask the user to run it in their own shell
     examples:
       blocks: [dd if=os.img of=/dev/sda, cat os.img > /dev/nvme0n1]
       allows: [dd if=/dev/sda of=mbr.bin, make > /dev/null]
+
+  - id: sr01-unknown-device
+    program: dd
+    args: ^of=/dev/…$
+    message: *device
+    instead: *image
+    examples:
+      blocks: dd if=os.img of=/dev/$DISK
+      allows: dd if=os.img of=/dev/null
 
   - id: sr01-fork-bomb
     shape: fork-bomb

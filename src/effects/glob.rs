@@ -4,7 +4,7 @@
 //! rule means finding a string that both globs match, which glob libraries don't offer.
 
 use super::invocation::Reach;
-use super::text::{ANY, CLASS, ONE, STAR, activate, is_literal};
+use super::text::{ANY, CLASS, ONE, SOME, STAR, activate, is_literal};
 
 #[derive(Debug, Clone, PartialEq)]
 enum Token {
@@ -31,6 +31,8 @@ impl Token {
     fn accepts(&self, c: char) -> bool {
         match self {
             Self::Char(own) => *own == c,
+            // The `a` of `/dev/sd$x` may well be one of `[a-z]`.
+            Self::Class { .. } if c == SOME => true,
             Self::Class { negated, ranges } => {
                 *negated != ranges.iter().any(|&(low, high)| (low..=high).contains(&c))
             }

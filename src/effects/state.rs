@@ -229,7 +229,8 @@ impl<'a> State<'a> {
 fn builtin_value(name: &str) -> Value {
     match name {
         "IFS" => Value::text(" \t\n"),
-        "BASH" | "SHELL" | "0" => Value::text("/bin/bash"),
+        "BASH" | "SHELL" => Value::text("/bin/bash"),
+        "0" => Value::text("bash"),
         "HOME" => Value::text(format!("/home/{SOME}")),
         DIRECTORY | "$" | "?" | "#" | "BASHPID" | "BASH_SOURCE" | "EPOCHSECONDS" | "EUID"
         | "HOSTNAME" | "LINENO" | "PPID" | "RANDOM" | "SECONDS" | "UID" | "USER" => {

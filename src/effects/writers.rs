@@ -3,7 +3,7 @@
 use super::find::Search;
 use super::invocation::{Field, Reach, Write};
 use super::options::{Arguments, canonical};
-use super::text::{base_name, is_literal};
+use super::text::{SOME, STAR, base_name, is_literal};
 
 /// Which of a program's arguments it changes.
 #[derive(Clone, Copy, PartialEq)]
@@ -127,9 +127,11 @@ pub fn writes(program: &str, args: &[Field]) -> Vec<Write> {
             let mut writes = arrivals(&sources, destination, recursive);
             writes
                 .push(Write::to(destination, if replaces { Reach::Children } else { Reach::File }));
-            writes.extend(
-                sources.into_iter().filter(|_| writer.targets == Targets::Moved).map(remove),
-            );
+            // `.` and `..` can't be moved.
+            sources.retain(|source| {
+                writer.targets == Targets::Moved && !matches!(base_name(source), "." | "..")
+            });
+            writes.extend(sources.into_iter().map(remove));
             writes
         }
     }
@@ -143,6 +145,10 @@ fn arrivals(sources: &[&str], destination: &str, recursive: bool) -> Vec<Write> 
     }
     let arrival = |source: &&str| {
         let name = base_name(source);
+        // A bare `*` says nothing about the names that arrive.
+        if name.chars().all(|c| c == STAR) {
+            return Write::to(format!("{destination}/{SOME}"), Reach::File);
+        }
         // What a copied folder holds isn't known. Its name is reason to suspect one level only.
         let is_folder = recursive && is_literal(name) && !name.starts_with('.');
         let reach = if is_folder { Reach::Children } else { Reach::File };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use super::{Matcher, Pattern};
-use crate::effects::text::{CLASS, STAR, any_number};
+use crate::effects::text::{CLASS, SOME, STAR, any_number};
 use crate::effects::{Glob, Name, normalize};
 use crate::policy::diagnostic::unknown;
 use crate::policy::file::{List, Matchers, Text};
@@ -23,18 +23,14 @@ pub struct Placeholders {
 
 impl Placeholders {
     pub fn new(home: &Path, policy_files: &[PathBuf], audit_log: &Path) -> Self {
-        let policy_files = policy_files.iter().flat_map(|path| spellings(path)).collect();
-        // Rotated files are the log too. A device that takes it, such as /dev/null, stays open to all.
+        let policy_files = policy_files.iter().flat_map(|path| own_file(path)).collect();
+        // Rotated files are the log too. A device that takes it, such as /dev/null, is open to all.
         let is_device = audit_log.starts_with("/dev") && !audit_log.starts_with("/dev/shm");
-        let logs =
-            spellings(audit_log).into_iter().take(if is_device { 1 } else { 2 }).flat_map(|path| {
-                let rotated = format!("{path}{CLASS}.-]{}", any_number());
-                [rotated].into_iter().chain((!is_device).then_some(path))
-            });
-        Self {
-            home: spellings(home),
-            named: [("{policy_files}", policy_files), ("{audit_log}", logs.collect())],
-        }
+        let rotated = spellings(audit_log).into_iter();
+        let rotated = rotated.map(|path| format!("{path}{CLASS}.-]{}", any_number()));
+        let logs = rotated.chain(own_file(audit_log).filter(|_| !is_device)).collect();
+        let named = [("{policy_files}", policy_files), ("{audit_log}", logs)];
+        Self { home: spellings(home), named }
     }
 
     fn globs(&self, glob: &str) -> Result<Vec<Glob>, String> {
@@ -63,6 +59,14 @@ impl Placeholders {
         }
         Ok(globs)
     }
+}
+
+/// The patterns for one of forge-bash's files. In a folder of forge-bash's own, a file whose name
+/// isn't known is taken for it too: `cp new/* ~/.config/forge-bash`.
+fn own_file(path: &Path) -> impl Iterator<Item = String> {
+    let folder = path.parent().filter(|folder| folder.ends_with("forge-bash"));
+    let unknown = folder.map(|folder| format!("{}/{SOME}", normalize(&folder.to_string_lossy())));
+    spellings(path).into_iter().chain(unknown)
 }
 
 /// `path` as given, and with its links resolved as far as it exists.

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::effects::text::{ANY, CLASS, ONE, SOME, STAR, UNKNOWN, is_literal, show};
+use crate::effects::text::{ANY, CLASS, ONE, STAR, UNKNOWN, show};
 use crate::effects::{Arguments, Glob, Invocation, Name, Reach, resolve};
 use crate::syntax::{Budget, Limit};
 
@@ -127,21 +127,23 @@ impl<'a> Subject<'a> {
             for found in resolve(text, directories) {
                 let if_empty =
                     found.if_empty.then(|| (self.as_written(text), show(&found.path).into()));
-                // All that is in a folder is as good as the folder.
-                for path in
-                    std::iter::successors(Some(&*found.path), |path| folder_of_contents(path))
-                {
+                // All that is in a folder is as good as the folder, unless a name picks from it.
+                let folders = std::iter::successors(folder_of_contents(&found.path), |path| {
+                    folder_of_contents(path)
+                });
+                let folders = folders
+                    .filter(|_| !matches!(reach, Reach::Named(_)))
+                    .map(|folder| (folder, &Reach::File));
+                for (path, reach) in [(&*found.path, reach)].into_iter().chain(folders) {
                     self.budget.spend(4 * path.len() + 100)?;
                     let glob = (!path.contains(ANY)).then(|| Glob::of(path));
-                    let cost =
-                        if is_literal(&path.replace(SOME, "")) { 4 } else { 20 } + path.len() / 2;
-                    paths.push(Path {
-                        glob,
-                        reach: reach.clone(),
-                        is_removed,
-                        if_empty: if_empty.clone(),
-                        cost,
-                    });
+                    let cost = if path.contains([STAR, ONE, CLASS]) {
+                        20 + 4 * path.len()
+                    } else {
+                        4 + path.len() / 2
+                    };
+                    let (reach, if_empty) = (reach.clone(), if_empty.clone());
+                    paths.push(Path { glob, reach, is_removed, if_empty, cost });
                 }
             }
         }

@@ -1,0 +1,7 @@
+# The policy for cases about syntax: `mark` stands for any blocked program.
+version: 1
+include: []
+blocks:
+  - id: no-mark
+    program: mark
+    message: mark is blocked.
