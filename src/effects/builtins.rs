@@ -4,7 +4,6 @@ use super::command::Command;
 use super::functions::{alias_key, function_key};
 use super::invocation::Field;
 use super::options::Arguments;
-use super::path::resolve;
 use super::state::{DIRECTORY, POSITIONAL, Value};
 use super::text::*;
 use super::walk::{Deferred, Walk, Walked};
@@ -121,9 +120,10 @@ impl Walk<'_> {
     pub fn enter(&mut self, targets: &[String]) -> Walked {
         let directories = self.state.directories();
         let mut values = Vec::new();
-        for resolved in targets.iter().flat_map(|target| resolve(target, &directories)) {
+        for resolved in targets.iter().flat_map(|target| directories.resolve(target)) {
             self.budget.spend(2 * resolved.path.len() + 100)?;
-            values.push(Value::text(resolved.path));
+            let fits = resolved.path.len() <= PATH_MAX;
+            values.push(Value::text(if fits { resolved.path } else { SOME.into() }));
         }
         if !values.is_empty() {
             self.state.set(DIRECTORY, values);
@@ -154,7 +154,7 @@ impl Walk<'_> {
             // A loop comes to each of them in turn.
             let last = if in_loop || count.is_none() { words.len().saturating_sub(1) } else { 0 };
             for start in (first..=last.max(first)).take(MAX_ALTERNATIVES + 1) {
-                self.budget.spend(value.bytes())?;
+                self.budget.spend(2 * value.bytes())?;
                 values.push(Value::Words(words[start..].into()));
             }
         }

@@ -42,11 +42,11 @@ impl Walk<'_> {
             let size = |list: &Vec<Field>| list.iter().map(|f| f.text.len() + FIELD_COST).sum();
             let sizes =
                 |lists: &[Vec<Field>]| lists.iter().map(size).fold(0, usize::saturating_add);
-            self.budget
-                .spend(sizes(&choices) * lists.len() + sizes(&lists) * (choices.len() - 1))?;
+            self.budget.spend(sizes(&choices) * lists.len())?;
             if let [choice] = &choices[..] {
                 lists.iter_mut().for_each(|list| list.extend_from_slice(choice));
             } else {
+                self.budget.spend(sizes(&lists) * (choices.len() - 1))?;
                 let extend = |list: &Vec<Field>| -> Vec<_> {
                     choices.iter().map(|choice| [&list[..], choice].concat()).collect()
                 };
@@ -64,7 +64,7 @@ impl Walk<'_> {
 
     fn word_fields(&mut self, word: &Word) -> Walked<Vec<Vec<Field>>> {
         let field = |text, vanishes| Field { text, vanishes, span: word.span.clone() };
-        self.budget.spend(FIELD_COST / 4)?;
+        self.budget.spend(FIELD_COST)?;
         match &word.parts[..] {
             [Part::Plain(text)] if text.contains(['*', '?', '[', '{', '~', '(']) => {}
             [Part::Plain(text) | Part::Quoted(text)] => {
@@ -137,7 +137,9 @@ impl Walk<'_> {
             }
         };
         let values = self.state.get(variable);
-        Some(values.iter().find_map(Value::first).map_or(SOME.into(), String::from))
+        let home = values.iter().find_map(Value::first).filter(|home| home.len() <= PATH_MAX);
+        let _ = self.budget.spend(home.map_or(0, str::len));
+        Some(home.map_or(SOME.into(), String::from))
     }
 
     /// The marked texts that `parts` can expand to.
@@ -202,7 +204,9 @@ impl Walk<'_> {
     /// The characters of `$IFS`.
     pub fn separators(&self) -> String {
         let values = self.state.get("IFS");
-        let texts = values.iter().map(|value| value.first().filter(|text| is_literal(text)));
+        let texts = values
+            .iter()
+            .map(|value| value.first().filter(|text| text.len() < 64 && is_literal(text)));
         texts.flat_map(|text| text.unwrap_or(" \t\n").chars()).take(32).collect()
     }
 

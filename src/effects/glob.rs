@@ -12,7 +12,7 @@ enum Token {
     /// `[a-z]`; a `?` is a negated class of nothing.
     Class {
         negated: bool,
-        ranges: Vec<(char, char)>,
+        ranges: Box<[(char, char)]>,
     },
     Star,
 }
@@ -59,7 +59,7 @@ fn class(text: &str) -> Option<(Token, &str)> {
         rest = chars.as_str();
         match (low, chars.next(), chars.next()) {
             (']', ..) if !ranges.is_empty() => {
-                return Some((Token::Class { negated, ranges }, rest));
+                return Some((Token::Class { negated, ranges: ranges.into() }, rest));
             }
             (CLASS, Some(':'), _) => {
                 let end = rest.bytes().take(8).position(|byte| byte == b']')?;
@@ -93,7 +93,7 @@ impl Name {
         while let Some(c) = chars.next() {
             tokens.push(match c {
                 STAR | ANY => Token::Star,
-                ONE => Token::Class { negated: true, ranges: Vec::new() },
+                ONE => Token::Class { negated: true, ranges: Box::default() },
                 CLASS => class(chars.as_str()).map_or(Token::Char('['), |(token, rest)| {
                     chars = rest.chars();
                     token

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::glob::Name;
 use super::options::Arguments;
+use super::path::Directories;
 use super::text::{base_name, show};
 use crate::syntax::Span;
 
@@ -99,8 +100,7 @@ pub struct Invocation {
     /// The program and its arguments. A bare redirect has none.
     pub words: Vec<Field>,
     pub writes: Vec<Write>,
-    /// The directories that it may run in.
-    pub directories: Rc<[String]>,
+    pub directories: Directories,
     /// Its input, where that is known.
     pub input: Option<Rc<str>>,
     pub shapes: Vec<Shape>,

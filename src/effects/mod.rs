@@ -29,7 +29,7 @@ pub use context::{Context, Environment};
 pub use glob::{Glob, Name};
 pub use invocation::{Field, Invocation, Reach, Shape};
 pub use options::Arguments;
-pub use path::{normalize, resolve};
+pub use path::normalize;
 
 use crate::syntax::{Budget, Limit, MAX_COMMAND_BYTES};
 

@@ -1,6 +1,12 @@
 //! Resolves an operand against the working directory, by its text alone.
 
+use std::rc::Rc;
+
+use super::state::Value;
 use super::text::{ANY, SOME, UNKNOWN};
+
+/// The directories that a command may run in.
+pub struct Directories(pub(super) Rc<[Value]>);
 
 /// One of the paths that an operand can stand for.
 pub struct Resolved {
@@ -10,24 +16,30 @@ pub struct Resolved {
     pub if_empty: bool,
 }
 
-/// The paths that `operand` can stand for, in any of `directories`.
-pub fn resolve(operand: &str, directories: &[String]) -> Vec<Resolved> {
-    let mut paths = Vec::new();
-    let mut add = |operand: &str, if_empty| {
-        if operand.starts_with(['/', SOME, ANY]) {
-            paths.push(Resolved { path: normalize(operand), if_empty });
-        } else if !operand.is_empty() {
-            let joined = directories.iter().map(|directory| format!("{directory}/{operand}"));
-            paths.extend(joined.map(|path| Resolved { path: normalize(&path), if_empty }));
-        }
-    };
-    if operand.contains(UNKNOWN) {
-        add(&operand.replace(UNKNOWN, SOME.encode_utf8(&mut [0; 4])), false);
-        add(&operand.replace(UNKNOWN, ""), true);
-    } else {
-        add(operand, false);
+impl Directories {
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(Value::first)
     }
-    paths
+
+    /// The paths that `operand` can stand for.
+    pub fn resolve(&self, operand: &str) -> Vec<Resolved> {
+        let mut paths = Vec::new();
+        let mut add = |operand: &str, if_empty| {
+            if operand.starts_with(['/', SOME, ANY]) {
+                paths.push(Resolved { path: normalize(operand), if_empty });
+            } else if !operand.is_empty() {
+                let joined = self.paths().map(|directory| [directory, "/", operand].concat());
+                paths.extend(joined.map(|path| Resolved { path: normalize(&path), if_empty }));
+            }
+        };
+        if operand.contains(UNKNOWN) {
+            add(&operand.replace(UNKNOWN, SOME.encode_utf8(&mut [0; 4])), false);
+            add(&operand.replace(UNKNOWN, ""), true);
+        } else {
+            add(operand, false);
+        }
+        paths
+    }
 }
 
 /// Takes out `.`, `..` and `//`. Nothing is known to be above a path's unknown start.

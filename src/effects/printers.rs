@@ -2,7 +2,6 @@
 
 use super::invocation::Field;
 use super::options::Arguments;
-use super::path::resolve;
 use super::shells::quote;
 use super::state::Value;
 use super::text::*;
@@ -25,10 +24,11 @@ impl Walk<'_> {
                 return Ok(());
             }
             "echo" | "yes" => echo(args),
-            "pwd" => return self.print_any(&self.state.directories()),
+            "pwd" => return self.print_any(&self.state.directories().paths().collect::<Vec<_>>()),
             "realpath" | "readlink" if name == "realpath" || arguments.has("-f -e -m") => {
                 let directories = self.state.directories();
-                let paths = operands().flat_map(|operand| resolve(operand, &directories));
+                self.budget.spend(args.len() * directories.paths().map(str::len).sum::<usize>())?;
+                let paths = operands().flat_map(|operand| directories.resolve(operand));
                 return self.print_any(&paths.map(|found| found.path).collect::<Vec<_>>());
             }
             "which" | "type" | "command" => {
@@ -69,7 +69,7 @@ impl Walk<'_> {
     }
 
     /// Prints one of `lines`.
-    fn print_any(&mut self, lines: &[String]) -> Walked {
+    fn print_any(&mut self, lines: &[impl std::fmt::Display]) -> Walked {
         match lines {
             [] => Ok(()),
             _ => self.any_of(lines, |walk, line| walk.print(&format!("{line}\n"))),

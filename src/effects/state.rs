@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::context::Environment;
+use super::path::Directories;
 use super::text::{ANY, MAX_ALTERNATIVES, SOME};
 use crate::syntax::{Budget, Node};
 
@@ -15,8 +16,8 @@ use crate::syntax::{Budget, Node};
 pub const DIRECTORY: &str = ".";
 pub const POSITIONAL: &str = "@";
 
-const MAX_DIRECTORIES: usize = 16;
-const CHANGE_COST: usize = 150;
+const MAX_DIRECTORIES: usize = 8;
+const CHANGE_COST: usize = 200;
 
 pub struct Function {
     pub name: String,
@@ -150,11 +151,8 @@ impl<'a> State<'a> {
         }
     }
 
-    pub fn directories(&self) -> Rc<[String]> {
-        match &*self.get(DIRECTORY) {
-            [Value::Words(only)] => only.clone(),
-            values => values.iter().filter_map(Value::first).map(String::from).collect(),
-        }
+    pub fn directories(&self) -> Directories {
+        Directories(self.get(DIRECTORY))
     }
 
     pub fn mark(&self) -> Mark {
@@ -198,8 +196,8 @@ impl<'a> State<'a> {
 
     /// `values` without repeats, and no more of them than can be followed.
     fn bounded(&self, key: &str, mut values: Vec<Value>) -> Rc<[Value]> {
+        let _ = self.budget.spend(values.iter().map(|value| value.bytes() / 4 + 40).sum());
         if values.len() > 1 {
-            let _ = self.budget.spend(values.iter().map(|value| value.bytes() / 4 + 40).sum());
             let mut seen = std::collections::HashSet::new();
             let mut unknown = false;
             values.retain(|value| match value {
@@ -211,9 +209,10 @@ impl<'a> State<'a> {
         if key == DIRECTORY && values.len() > MAX_DIRECTORIES {
             // Each `cd` that may be skipped doubles these. The latest are the likeliest, and the
             // shortest the ones that rules are about.
-            let older = values.len() - MAX_DIRECTORIES / 2;
-            values[..older].sort_by_key(Value::bytes);
-            values.drain(MAX_DIRECTORIES / 2..older);
+            let latest = values.split_off(values.len() - 2);
+            values.sort_by_key(Value::bytes);
+            values.truncate(MAX_DIRECTORIES - 2);
+            values.extend(latest.into_iter().filter(|directory| directory.bytes() < 200));
         }
         let is_any =
             |value: &Value| value.words().is_some_and(|w| w.iter().any(|w| w.contains(ANY)));

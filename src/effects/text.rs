@@ -33,6 +33,9 @@ pub const MAX_ALTERNATIVES: usize = 256;
 /// How long a value may grow by expansion before it counts as [`ANY`].
 pub const MAX_VALUE_BYTES: usize = crate::syntax::MAX_COMMAND_BYTES;
 
+/// No system call takes a longer path.
+pub const PATH_MAX: usize = 4096;
+
 /// Whether `text` has no hole and no active glob.
 pub fn is_literal(text: &str) -> bool {
     text.is_ascii() || !text.contains(|c| (UNKNOWN..=CLASS).contains(&c))

@@ -13,7 +13,7 @@ use crate::syntax::{self, Budget, Limit, MAX_NESTING, Span};
 
 pub type Walked<T = ()> = Result<T, Limit>;
 
-const INVOCATION_COST: usize = 300;
+const INVOCATION_COST: usize = 400;
 pub const FIELD_COST: usize = 100;
 
 /// What a command can read from a descriptor.
@@ -190,8 +190,7 @@ impl<'a> Walk<'a> {
     pub fn record(&mut self, words: Vec<Field>, writes: Vec<Write>, span: Span) -> Walked {
         let directories = self.state.directories();
         let bytes = words.iter().map(|word| word.text.len() + FIELD_COST).sum::<usize>()
-            + writes.iter().map(|write| write.path.len() + FIELD_COST).sum::<usize>()
-            + directories.iter().skip(1).map(|path| path.len() + FIELD_COST).sum::<usize>();
+            + writes.iter().map(|write| write.path.len() + FIELD_COST).sum::<usize>();
         self.budget.spend(INVOCATION_COST + bytes)?;
         self.point_at(&span);
         let (input, route) = (self.input.text.clone(), self.route.clone());

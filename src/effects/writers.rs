@@ -3,7 +3,7 @@
 use super::find::Search;
 use super::invocation::{Field, Reach, Write};
 use super::options::{Arguments, canonical};
-use super::text::{SOME, STAR, base_name, is_literal};
+use super::text::{PATH_MAX, SOME, STAR, base_name, is_literal};
 
 /// Which of a program's arguments it changes.
 #[derive(Clone, Copy, PartialEq)]
@@ -139,7 +139,6 @@ pub fn writes(program: &str, args: &[Field]) -> Vec<Write> {
 
 /// Where `sources` land if `destination` is a folder.
 fn arrivals(sources: &[&str], destination: &str, recursive: bool) -> Vec<Write> {
-    const PATH_MAX: usize = 4096;
     if destination.is_empty() || destination.len() > PATH_MAX {
         return Vec::new();
     }

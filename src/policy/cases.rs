@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::diagnostic::{LoadError, unknown};
 use super::file::Text;
-use super::matcher::Subject;
+use super::matcher::{Question, Subject};
 use super::rule::Rule;
 use super::yaml::{Source, Step};
 use super::{Policy, Verdict, one_line};
@@ -142,9 +142,8 @@ impl Policy {
             .replace("{audit_log}", &quoted(&self.audit.path));
         let budget = Budget::default();
         let effects = in_project(|context| Effects::of(&command, context, &budget));
-        effects
-            .invocations
-            .iter()
-            .any(|found| matches!(rule.matches(&Subject::new(found, &budget)), Ok(Some(_))))
+        effects.invocations.iter().any(|found| {
+            matches!(rule.matches(&Subject::new(found, &budget), Question::Holds), Ok(Some(_)))
+        })
     }
 }

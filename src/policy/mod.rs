@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 
 use crate::effects::{Context, Effects, Invocation};
 use crate::syntax::{Budget, Limit};
-use matcher::{Evidence, Subject};
+use matcher::{Evidence, Question, Subject};
 use rule::{Rule, Rules};
 
 /// The rules in force and the audit settings.
@@ -104,7 +104,7 @@ impl Policy {
 
 impl Rules {
     fn check(&self, command: &str, context: &Context) -> Verdict {
-        let Effects { invocations, limit } = Effects::of(command, context, &Budget::default());
+        let Effects { invocations, mut limit } = Effects::of(command, context, &Budget::default());
         // A block says more than a limit, so what was found before the limit is still matched.
         let budget = Budget::for_matching();
         for invocation in &invocations {
@@ -113,6 +113,7 @@ impl Rules {
                     return Verdict::Block(Block::new(rule, invocation, &evidence, command));
                 }
                 Ok(None) => {}
+                Err(Limit::Expansion) => limit = Some(Limit::Expansion),
                 Err(limit) => return Verdict::Error(limit),
             }
         }
@@ -126,9 +127,16 @@ impl Rules {
         budget: &Budget,
     ) -> Result<Option<(&Rule, Evidence)>, Limit> {
         let subject = Subject::new(invocation, budget);
-        for rule in self.candidates(&subject) {
-            if let Some(evidence) = rule.matches(&subject)? {
+        let candidates = self.candidates(&subject);
+        for rule in &candidates {
+            if let Some(evidence) = rule.matches(&subject, Question::Holds)? {
                 return Ok(Some((rule, evidence)));
+            }
+        }
+        if subject.is_vague() {
+            for rule in candidates {
+                rule.matches(&subject, Question::CouldHold)?
+                    .map_or(Ok(()), |_| Err(Limit::Expansion))?;
             }
         }
         Ok(None)

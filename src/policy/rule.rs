@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::diagnostic::LoadError;
 use super::file::{self, Examples, Text};
-use super::matcher::{Evidence, Matcher, Placeholders, Subject};
+use super::matcher::{Evidence, Matcher, Placeholders, Question, Subject};
 use super::yaml::{Source, Step};
 use crate::syntax::Limit;
 
@@ -66,10 +66,14 @@ impl Rule {
         Ok(Self { id, message, instead, examples, when, unless, source, index })
     }
 
-    pub fn matches(&self, subject: &Subject) -> Result<Option<Evidence>, Limit> {
-        let Some(evidence) = self.when.matches(subject, None)? else { return Ok(None) };
+    pub fn matches(
+        &self,
+        subject: &Subject,
+        question: Question,
+    ) -> Result<Option<Evidence>, Limit> {
+        let Some(evidence) = self.when.matches(subject, question)? else { return Ok(None) };
         for exception in &self.unless {
-            if exception.matches(subject, Some(&self.when))?.is_some() {
+            if exception.matches(subject, Question::Excepts(&self.when))?.is_some() {
                 return Ok(None);
             }
         }
@@ -120,7 +124,7 @@ impl Rules {
     }
 
     /// The rules that may match `subject`: those with the most matchers first, then in file order.
-    pub fn candidates(&self, subject: &Subject) -> impl Iterator<Item = &Rule> {
+    pub fn candidates(&self, subject: &Subject) -> Vec<&Rule> {
         let mut indices: Vec<usize> = match subject.literal_program() {
             Some(name) => {
                 let prefixes = self.prefix_lengths.iter().filter_map(|&length| name.get(..length));
@@ -130,10 +134,13 @@ impl Rules {
                     .copied()
                     .collect()
             }
-            None => (0..self.all.len()).collect(),
+            None => {
+                let _ = subject.budget.spend(10 * self.all.len());
+                (0..self.all.len()).collect()
+            }
         };
         indices.sort_unstable_by_key(|&index| (Reverse(self.all[index].when.count()), index));
         indices.dedup();
-        indices.into_iter().map(|index| &self.all[index])
+        indices.into_iter().map(|index| &self.all[index]).collect()
     }
 }

@@ -84,10 +84,6 @@ impl Block {
                 ),
             ));
         }
-        if evidence.is_guess {
-            let advice = "it expands past the limit of what can be worked out, so it was taken to match. Simplify it";
-            details.push(("note", advice.into()));
-        }
         Self { rule: rule.id.clone(), message: rule.message.clone(), details }
     }
 }

@@ -60,7 +60,7 @@ impl<'b> Lexer<'b> {
     /// Reads all of the text as commands. Like bash, it takes a line at a time, so that a fault
     /// in one hides nothing in those before it.
     pub fn script(&mut self) -> Result<Node, Limit> {
-        self.budget.spend(2 * self.source.len())?;
+        self.budget.spend(2 * self.source.len() + 100)?;
         let mut lines = Vec::new();
         while self.at < self.source.len() {
             let start = self.at;
@@ -118,7 +118,7 @@ impl<'b> Lexer<'b> {
         let (start, pending) = (self.at, self.pending.len());
         let found = read(self)?;
         if found.is_none() {
-            self.budget.spend(2 * (self.at - start))?;
+            self.budget.spend(8 * (self.at - start))?;
             self.at = start;
             self.pending.truncate(pending);
         }

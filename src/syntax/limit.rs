@@ -21,6 +21,10 @@ pub enum Limit {
     Stages,
     #[error("the command takes more than the limit of work to check: split it into smaller ones")]
     Work,
+    #[error(
+        "the command expands past the limit of what can be checked, where a rule could match: simplify it"
+    )]
+    Expansion,
 }
 
 /// The work left for one check. A unit is about a byte of memory or a few nanoseconds.
@@ -35,7 +39,7 @@ impl Default for Budget {
 impl Budget {
     /// Matching rules has a budget of its own, so that it can follow a walk that used one up.
     pub fn for_matching() -> Self {
-        Self(Cell::new(80 << 20))
+        Self(Cell::new(64 << 20))
     }
 
     pub fn spend(&self, units: usize) -> Result<(), Limit> {

@@ -29,6 +29,7 @@ impl Lexer<'_> {
         if outline.text.is_empty() {
             return Ok(None);
         }
+        self.budget.spend(TOKEN_COST)?;
         let linked = outline.after_link.then_some("a `|`, `&&` or `||`");
         if let Some(what) = outline.open.last().map(|open| open.describe()).or(linked) {
             if outline.problem.is_none() && self.peek().is_none() {
@@ -78,7 +79,7 @@ impl Lexer<'_> {
                 Some("|" | "|&") if *pipes + 1 >= MAX_STAGES => return Err(Limit::Stages.into()),
                 Some("|" | "|&") => {
                     *pipes += 1;
-                    outline.operator("|", true);
+                    outline.pipe();
                 }
                 Some(operator) => {
                     *pipes = 0;

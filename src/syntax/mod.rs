@@ -4,7 +4,7 @@
 //! reporting an error, and can crash on them. So it is never shown any. A line takes four steps:
 //!
 //! 1. **Prepare.** The lexer reads words and heredocs by bash's rules and writes an outline, in
-//!    which each simple command is the letter `c`: `if c; then c | c; fi`.
+//!    which each simple command is the letter `c`: `if c; then c && c; fi`.
 //! 2. **Parse.** tree-sitter-bash parses the outline.
 //! 3. **Verify.** Each thing that the lexer set aside must find its place in that tree.
 //! 4. **Fall back.** A line that fails is kept as [`Node::Unread`], with the commands seen in it.

@@ -11,6 +11,8 @@ pub enum Piece {
     Patterns(Patterns),
     /// These have no letter: they are filed at the end of the compound command that they follow.
     Redirects(Vec<Redirect>),
+    /// The `&&` that is filed here is a `|`.
+    Pipe,
 }
 
 /// A compound command that has begun.
@@ -90,6 +92,18 @@ impl Outline {
         (self.after_command, self.after_link) = (false, links);
     }
 
+    /// tree-sitter-bash's rule for pipelines is ambiguous, and takes more than linear time. Its
+    /// rule for `&&` accepts the same lines.
+    pub fn pipe(&mut self) {
+        if !self.after_command {
+            self.reject("|");
+        }
+        self.text.push(' ');
+        self.attach(Piece::Pipe);
+        self.text.push_str("&&");
+        (self.after_command, self.after_link) = (false, true);
+    }
+
     /// Ends the last command, if it isn't ended yet.
     pub fn terminate(&mut self) {
         if self.after_command {
@@ -118,7 +132,7 @@ impl Outline {
         let nothing = || Box::new(Node::Sequence(Vec::new()));
         let nodes = self.pieces.into_iter().filter_map(|(_, piece)| match piece? {
             Piece::Command(node) => Some(node),
-            Piece::FunctionName(_) => None,
+            Piece::FunctionName(_) | Piece::Pipe => None,
             Piece::Each(each) => Some(Node::For(Box::new(each), nothing())),
             Piece::Subject(word) => Some(Node::Test(vec![word])),
             Piece::Patterns(patterns) => Some(Node::Test(patterns.words)),

@@ -73,10 +73,12 @@ fn items(cursor: &mut TreeCursor, outline: &mut Outline) -> Vec<Item> {
         } else if kind != "command" && cursor.goto_first_child() {
             depth += 1;
             continue;
+        } else if kind == "&&" && outline.take(node.start_byte()).is_some() {
+            found.push(Item::Token("|"));
         } else if node.is_named() {
             found.extend(outline.take(node.start_byte()).map(Item::Piece));
         } else {
-            let known = ["|", "&&", "||", "&", ";;", "then", "elif", "else", "do"];
+            let known = ["&&", "||", "&", ";;", "then", "elif", "else", "do"];
             found.extend(known.into_iter().find(|token| *token == kind).map(Item::Token));
         }
         while depth > 0 && !cursor.goto_next_sibling() {
@@ -117,8 +119,7 @@ fn compound(kind: &str, items: Vec<Item>) -> Node {
     }
 }
 
-/// Takes commands up to the next keyword, and groups them by bash's precedence, which
-/// tree-sitter-bash doesn't keep where `|` meets `&&`.
+/// Takes commands up to the next keyword, and groups them by bash's precedence.
 fn list(items: &mut Items) -> Node {
     let mut commands = Vec::with_capacity(1);
     while let Some(first) = pipeline(items) {

@@ -4,7 +4,7 @@ use super::escape::unescape;
 use super::lexer::{CONTINUATION, Lexed, Lexer, Stop, is_boundary};
 use super::tree::{Node, Part, Word};
 
-const PART_COST: usize = 100;
+const PART_COST: usize = 120;
 
 /// Where a run of parts stands, which decides what is special in it and what ends it.
 #[derive(Clone, Copy, PartialEq)]
@@ -125,7 +125,7 @@ impl Lexer<'_> {
                     self.at += run;
                 }
             }
-            self.budget.spend(PART_COST / 2 * (parts.len() - count).min(2) + 4)?;
+            self.budget.spend(PART_COST / 2 * (parts.len() - count).min(2) + 8)?;
         }
     }
 

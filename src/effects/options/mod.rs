@@ -103,7 +103,11 @@ impl<'a> Arguments<'a> {
                 return;
             }
         }
+        let mut seen = [false; 128];
         for (at, letter) in text.char_indices().skip(1).take_while(|(_, letter)| *letter != '=') {
+            if seen.get_mut(letter as usize).is_none_or(|seen| std::mem::replace(seen, true)) {
+                continue;
+            }
             let end = at + letter.len_utf8();
             let name = &text[at..end];
             let attached = (end < text.len()).then_some((word, end));

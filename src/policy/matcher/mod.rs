@@ -10,10 +10,10 @@ use regex::Regex;
 pub use compile::{Placeholders, regex};
 pub use subject::Subject;
 
-use crate::effects::text::{ANY, show};
+use crate::effects::text::show;
 use crate::effects::{Glob, Name, Shape};
 use crate::syntax::Limit;
-use subject::Path;
+use subject::{Path, has_any};
 
 const RULE_COST: usize = 20;
 
@@ -43,8 +43,16 @@ struct Pattern(String, OnceLock<Option<Regex>>);
 pub struct Evidence {
     /// The argument that matched, and the path that it is if its unknown values are empty.
     pub if_empty: Option<(String, String)>,
-    /// Some of the invocation was too much to work out, and was taken to match.
-    pub is_guess: bool,
+}
+
+/// What a matcher is asked.
+#[derive(Clone, Copy)]
+pub enum Question<'a> {
+    Holds,
+    /// What was too much to work out is taken to match.
+    CouldHold,
+    /// It is an exception to this matcher, so nothing uncertain counts.
+    Excepts(&'a Matcher),
 }
 
 impl Pattern {
@@ -67,59 +75,66 @@ impl Matcher {
         }
     }
 
-    /// `excepts` is the matcher to which this one is an exception, if it is one. What can't be
-    /// worked out counts for a block, and never for an exception.
     pub fn matches(
         &self,
         subject: &Subject,
-        excepts: Option<&Self>,
+        question: Question,
     ) -> Result<Option<Evidence>, Limit> {
         let invocation = subject.invocation;
         subject.budget.spend(RULE_COST)?;
-        let any_word = excepts.is_none() && subject.has_any_word;
-        let any_input = excepts.is_none()
-            && invocation
-                .input
-                .as_ref()
-                .is_some_and(|text| !self.stdin.is_empty() && text.contains(ANY));
+        let guesses = matches!(question, Question::CouldHold);
+        let any_program = guesses && invocation.program().is_some_and(has_any);
+        let any_word = guesses && invocation.words.iter().any(|word| has_any(&word.text));
         let holds = !(self.is_local && invocation.route.remote)
             && (self.shapes.is_empty()
                 || self.shapes.iter().any(|shape| invocation.shapes.contains(shape)))
-            && (self.programs.is_empty() || subject.runs(&self.programs))
+            && (self.programs.is_empty() || any_program || subject.runs(&self.programs))
             && (self.subcommands.is_empty()
                 || any_word
                 || subject.has_subcommand(&self.subcommands)?)
-            && (self.flags.is_empty() || any_word || self.has_flag(subject, excepts))
-            && (self.args.is_empty()
-                || any_word
-                || finds(&self.args, invocation.args().iter().map(|arg| &*arg.text), subject)?)
-            && (self.stdin.is_empty()
-                || any_input
-                || finds(&self.stdin, invocation.input.as_deref().into_iter(), subject)?);
-        if !holds {
+            && (self.flags.is_empty() || any_word || self.has_flag(subject, question)?);
+        let Some(evidence) = holds.then(|| self.touches(subject, question)).transpose()?.flatten()
+        else {
             return Ok(None);
-        }
-        let mut evidence = Evidence { if_empty: None, is_guess: subject.has_any_word || any_input };
+        };
+        // Regexes come last, as they may still have to be compiled.
+        let (args, input) =
+            (invocation.args().iter().map(|arg| &*arg.text), invocation.input.as_deref());
+        let holds = (self.args.is_empty() || any_word || finds(&self.args, args, subject)?)
+            && (self.stdin.is_empty()
+                || (guesses && input.is_some_and(has_any))
+                || finds(&self.stdin, input.into_iter(), subject)?);
+        Ok(holds.then_some(evidence))
+    }
+
+    fn has_flag(&self, subject: &Subject, question: Question) -> Result<bool, Limit> {
+        subject.budget.spend(10 * self.flags.len() * subject.invocation.words.len())?;
+        // `--force` is no abbreviation of `--force-with-lease` where the rule is about `--force`.
+        let others = if let Question::Excepts(rule) = question { &rule.flags[..] } else { &[] };
+        Ok(self.flags.iter().any(|flag| subject.arguments().has_flag(flag, others)))
+    }
+
+    /// Whether `paths`, `writes` and `removes` hold.
+    fn touches(&self, subject: &Subject, question: Question) -> Result<Option<Evidence>, Limit> {
+        let mut evidence = Evidence::default();
         let keys =
             [(&self.paths, false, false), (&self.writes, true, false), (&self.removes, true, true)];
-        for (globs, are_writes, only_removed) in keys {
-            if globs.is_empty() {
-                continue;
-            }
+        for (globs, are_writes, only_removed) in
+            keys.into_iter().filter(|(globs, ..)| !globs.is_empty())
+        {
             let paths = if are_writes { subject.writes()? } else { subject.operands()? };
-            let paths = paths.iter().filter(|path| path.is_removed || !only_removed);
-            let paths = paths.filter(|path| excepts.is_none() || path.is_certain());
-            let Some(path) = first_touched(globs, paths, subject)? else { return Ok(None) };
-            evidence.is_guess |= path.glob.is_none();
+            let counts = |path: &&Path| match question {
+                _ if only_removed && !path.is_removed => false,
+                Question::Holds => path.glob.is_some(),
+                Question::CouldHold => true,
+                Question::Excepts(_) => path.glob.is_some() && path.if_empty.is_none(),
+            };
+            let Some(path) = first_touched(globs, paths.iter().filter(counts), subject)? else {
+                return Ok(None);
+            };
             evidence.if_empty = evidence.if_empty.or_else(|| path.if_empty.clone());
         }
         Ok(Some(evidence))
-    }
-
-    fn has_flag(&self, subject: &Subject, excepts: Option<&Self>) -> bool {
-        // `--force` is no abbreviation of `--force-with-lease` where the rule is about `--force`.
-        let others = excepts.map_or(&[][..], |rule| &rule.flags);
-        self.flags.iter().any(|flag| subject.arguments().has_flag(flag, others))
     }
 }
 

@@ -3,14 +3,12 @@
 use std::cell::OnceCell;
 
 use crate::effects::text::{ANY, CLASS, ONE, STAR, UNKNOWN, show};
-use crate::effects::{Arguments, Glob, Invocation, Name, Reach, resolve};
+use crate::effects::{Arguments, Glob, Invocation, Name, Reach};
 use crate::syntax::{Budget, Limit};
 
 pub struct Subject<'a> {
     pub invocation: &'a Invocation,
     pub budget: &'a Budget,
-    /// One of its words was too much to work out.
-    pub has_any_word: bool,
     program: OnceCell<Option<Name>>,
     arguments: OnceCell<Arguments<'a>>,
     operands: OnceCell<Result<Vec<Path>, Limit>>,
@@ -29,18 +27,19 @@ pub struct Path {
     pub cost: usize,
 }
 
-impl Path {
-    pub fn is_certain(&self) -> bool {
-        self.glob.is_some() && self.if_empty.is_none()
-    }
-}
-
 impl<'a> Subject<'a> {
     pub fn new(invocation: &'a Invocation, budget: &'a Budget) -> Self {
-        let is_any = |text: &str| !text.is_ascii() && text.contains(ANY);
-        let has_any_word = invocation.words.iter().any(|word| is_any(&word.text));
         let (program, arguments, operands, writes) = Default::default();
-        Self { invocation, budget, has_any_word, program, arguments, operands, writes }
+        Self { invocation, budget, program, arguments, operands, writes }
+    }
+
+    /// Whether some of it was too much to work out.
+    pub fn is_vague(&self) -> bool {
+        let Invocation { words, writes, input, directories, .. } = self.invocation;
+        let _ = self.budget.spend(input.as_ref().map_or(0, |text| text.len() / 32));
+        let texts =
+            words.iter().map(|word| &*word.text).chain(writes.iter().map(|write| &*write.path));
+        texts.chain(input.as_deref()).chain(directories.paths()).any(has_any)
     }
 
     /// The program's name, unless it is a pattern. A bare redirect has an empty one.
@@ -53,7 +52,10 @@ impl<'a> Subject<'a> {
         // `./*.sh` is no more `mkfs.sh` than any other name that can't be worked out.
         const NAME_MAX: usize = 255;
         let name = self.program.get_or_init(|| {
-            let name = self.invocation.program().filter(|name| !name.starts_with(STAR))?;
+            let name = self
+                .invocation
+                .program()
+                .filter(|name| !name.starts_with(STAR) && !name.contains(ANY))?;
             Some(Name::of(&name[..name.floor_char_boundary(4 * NAME_MAX)]))
         });
         name.as_ref().is_some_and(|name| programs.iter().any(|program| program.overlaps(name)))
@@ -122,9 +124,7 @@ impl<'a> Subject<'a> {
         let directories = &self.invocation.directories;
         let mut paths = Vec::new();
         for (text, reach, is_removed) in texts {
-            self.budget
-                .spend(directories.iter().map(|directory| directory.len() + text.len()).sum())?;
-            for found in resolve(text, directories) {
+            for found in directories.resolve(text) {
                 let if_empty =
                     found.if_empty.then(|| (self.as_written(text), show(&found.path).into()));
                 // All that is in a folder is as good as the folder, unless a name picks from it.
@@ -135,12 +135,12 @@ impl<'a> Subject<'a> {
                     .filter(|_| !matches!(reach, Reach::Named(_)))
                     .map(|folder| (folder, &Reach::File));
                 for (path, reach) in [(&*found.path, reach)].into_iter().chain(folders) {
-                    self.budget.spend(4 * path.len() + 100)?;
+                    self.budget.spend(12 * path.len() + 200)?;
                     let glob = (!path.contains(ANY)).then(|| Glob::of(path));
                     let cost = if path.contains([STAR, ONE, CLASS]) {
                         20 + 4 * path.len()
                     } else {
-                        4 + path.len() / 2
+                        2 + path.len() / 16
                     };
                     let (reach, if_empty) = (reach.clone(), if_empty.clone());
                     paths.push(Path { glob, reach, is_removed, if_empty, cost });
@@ -170,4 +170,8 @@ fn folder_of_contents(path: &str) -> Option<&str> {
     } else {
         folder
     })
+}
+
+pub fn has_any(text: &str) -> bool {
+    !text.is_ascii() && text.contains(ANY)
 }
