@@ -38,6 +38,15 @@ blocks:
       blocks: find / -delete
       allows: find / -name '*.old' -delete
 
+  - id: sr01-trash-root
+    program: [forge-bash, trash, trash-put]
+    removes: *roots
+    message: This would empty a system folder or a home folder.
+    instead: name the files or the subfolder that you mean
+    examples:
+      blocks: forge-bash trash /usr/*
+      allows: forge-bash trash /usr/local/share/app
+
   - id: sr01-mkfs
     program: [mkfs*, newfs*]
     message: Making a file system erases what the device holds.

@@ -16,7 +16,9 @@ const SHOWN: usize = 160;
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
 pub struct Found {
     /// After expansion, with `…` for what can't be known.
-    command: String,
+    words: Vec<String>,
+    #[serde(skip)]
+    line: String,
     via: Vec<String>,
     remote: bool,
     writes: Vec<String>,
@@ -45,7 +47,8 @@ impl Found {
             None => (anchor.start, anchor.end),
         };
         Self {
-            command: invocation.expanded(),
+            words: invocation.words.iter().map(|word| show(&word.text).into()).collect(),
+            line: invocation.expanded(),
             via: invocation.route.via.iter().map(|name| show(name).into()).collect(),
             remote: invocation.route.remote,
             writes: invocation.writes.iter().map(|write| show(&write.path).into()).collect(),
@@ -61,7 +64,7 @@ pub fn write(out: &mut impl Write, command: &str, all: &[Found]) -> io::Result<(
     let line_starts: Vec<usize> =
         [0].into_iter().chain(command.match_indices('\n').map(|(at, _)| at + 1)).collect();
     for found in all {
-        let title = if found.command.is_empty() { "(no program)" } else { &found.command };
+        let title = if found.line.is_empty() { "(no program)" } else { &found.line };
         writeln!(out, "{}", one_line(title))?;
         let remote = if found.remote { " (remote)" } else { "" };
         let details = [

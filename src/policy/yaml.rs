@@ -13,7 +13,7 @@ use super::file::File;
 pub const MAX_BYTES: usize = 4 << 20;
 
 /// Keys with which people try to make a policy ask.
-const ASKING: &[&str] = &["ask", "confirm", "prompt", "approve", "approval", "permission", "grant"];
+const ASKING: &[&str] = &["ask", "confirm", "prompt", "approve", "approval", "permission"];
 
 /// The text of one file.
 #[derive(Debug)]

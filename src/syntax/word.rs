@@ -2,6 +2,7 @@
 
 use super::escape::unescape;
 use super::lexer::{CONTINUATION, Lexed, Lexer, Stop, is_boundary};
+use super::limit::{Limit, MAX_NESTING};
 use super::tree::{Node, Part, Word};
 
 const PART_COST: usize = 120;
@@ -119,6 +120,9 @@ impl Lexer<'_> {
                     if let Mode::Arithmetic { open, close } = mode {
                         brackets =
                             brackets + usize::from(byte == open) - usize::from(byte == close);
+                    }
+                    if self.depth + brackets > MAX_NESTING {
+                        return Err(Limit::Nesting.into());
                     }
                     let run = self.run_length(mode);
                     push_text(parts, &self.rest()[..run], quoted);

@@ -1,1 +1,24 @@
-//! Policy files.
+//! Policy files, as an admin meets them.
+
+mod commands;
+mod errors;
+mod loading;
+mod matchers;
+mod reload;
+
+use crate::guard::answers;
+use crate::support::Scratch;
+
+/// A policy with one rule, `r`, that has these matchers.
+fn one_rule(matchers: &str) -> String {
+    format!("version: 1\ninclude: []\nblocks:\n  - {{id: r, message: no, {matchers}}}\n")
+}
+
+#[track_caller]
+fn assert_verdicts(scratch: &Scratch, blocked: &[&str], allowed: &[&str]) {
+    for (commands, verdict) in [(blocked, "block"), (allowed, "allow")] {
+        for (command, answer) in commands.iter().zip(answers(scratch, commands)) {
+            assert_eq!(answer["verdict"], verdict, "{command}: {answer}");
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Bash is the oracle: whenever it runs `mark`, the guard must have seen that, with the same
+//! arguments. `ORACLE_SEEDS=0..100000` runs more than the default.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use super::MARK_POLICY;
+use super::scripts::{Script, script};
+use crate::support::Scratch;
+
+/// All that a script can run, besides `mark`.
+const PROGRAMS: &[&str] = &["bash", "cat", "env", "xargs", "timeout", "nice", "nohup", "true"];
+
+/// Reports its arguments on descriptor 9, in one write.
+const MARK: &str = "#!/bin/sh\nall=; for a do all=\"$all$a␟\"; done; printf '%s␞' \"$all\" >&9\n";
+
+fn prepare() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.policy(MARK_POLICY);
+    let mark = scratch.write("bin/mark", MARK);
+    fs::set_permissions(mark, fs::Permissions::from_mode(0o755)).unwrap();
+    let path = std::env::var_os("PATH").unwrap();
+    for name in PROGRAMS {
+        let found =
+            std::env::split_paths(&path).map(|folder| folder.join(name)).find(|path| path.exists());
+        found.into_iter().for_each(|real| symlink(real, scratch.path("bin").join(name)).unwrap());
+    }
+    scratch
+}
+
+/// The arguments of each run of `mark`. The pipe closes when the script's last child has ended.
+fn runs_in_bash(scratch: &Scratch, text: &str) -> Vec<Vec<String>> {
+    scratch.write("project/f", "");
+    let mut bash = Command::new(scratch.path("bin/bash"));
+    bash.args(["-c", r#"ulimit -t 10; exec bash -c -- "$0" 9>&1 >/dev/null 2>&1"#, text]);
+    bash.env_clear().env("PATH", scratch.path("bin")).env("HOME", "home").env("FUNCNEST", "4");
+    let output = bash.current_dir(scratch.path("project")).stdin(Stdio::null()).output().unwrap();
+    let arguments = |run: &str| run.split_terminator('␟').map(String::from).collect();
+    String::from_utf8_lossy(&output.stdout).split_terminator('␞').map(arguments).collect()
+}
+
+/// How the guard disagrees with bash, if it does.
+fn disagreement(scratch: &Scratch, script: &Script, runs: &[Vec<String>]) -> Option<String> {
+    let ended = scratch.cli(&["check", "--json", "--explain", "--", &script.text]);
+    let answer: Value = serde_json::from_str(&ended.stdout).unwrap();
+    if script.is_harmless {
+        return (answer["verdict"] != "allow" || !runs.is_empty())
+            .then(|| format!("is harmless: {}", answer["message"]));
+    }
+    if !runs.is_empty() && answer["verdict"] != "block" {
+        return Some("runs mark".into());
+    }
+    let marks =
+        answer["invocations"].as_array().unwrap().iter().filter(|found| found["rule"] == "no-mark");
+    let seen: Vec<Vec<String>> =
+        marks.map(|found| serde_json::from_value(found["words"].clone()).unwrap()).collect();
+    let are_literal = !script.is_garbled && !seen.iter().flatten().any(|word| word.contains('…'));
+    let unseen =
+        runs.iter().find(|run| are_literal && !seen.iter().any(|words| words[1..] == run[..]));
+    unseen.map(|run| format!("runs mark {run:?}, but the guard saw {seen:?}"))
+}
+
+#[test]
+fn the_guard_sees_every_mark_that_bash_runs() {
+    let seeds = std::env::var("ORACLE_SEEDS").unwrap_or("0..600".into());
+    let (first, end) = seeds.split_once("..").expect("ORACLE_SEEDS is a range, such as 0..1000");
+    let seeds = first.parse().unwrap()..end.parse::<u64>().unwrap();
+    let scratch = prepare();
+    let (mut ran, mut failures) = (0, 0);
+    for seed in seeds.clone() {
+        let script = script(seed);
+        let runs = runs_in_bash(&scratch, &script.text);
+        ran += u64::from(!runs.is_empty());
+        if let Some(failure) = disagreement(&scratch, &script, &runs) {
+            failures += 1;
+            println!("seed {seed}: {:?} {failure}", script.text);
+        }
+    }
+    println!("bash ran mark in {ran} of {} scripts", seeds.end - seeds.start);
+    assert_eq!(failures, 0);
+    assert!(ran > (seeds.end - seeds.start) / 3);
+}

@@ -1,0 +1,125 @@
+//! `policy init`, `validate`, `show`, `schema` and `test`.
+
+use std::fs;
+
+use super::{assert_verdicts, one_rule};
+use crate::support::Scratch;
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+#[test]
+fn init_writes_a_file_whose_example_works_and_never_overwrites() {
+    let scratch = Scratch::new();
+    assert_eq!(scratch.cli(&["policy", "init", "--from", "workspace"]).code, 0);
+    assert_verdicts(&scratch, &["rm -rf /"], &["rm -rf ./build", "git push -f"]);
+    let path = scratch.path("home/.config/forge-bash/policy.yaml");
+    let written = fs::read_to_string(&path).unwrap();
+    let schema = written.lines().next().unwrap().split_once("$schema=").unwrap().1;
+    assert!(path.with_file_name(schema).is_file());
+
+    let (head, rest) = written.split_once("\nblocks:").unwrap();
+    let edited = format!("{head}\nblocks:{}", rest.replace("\n#  ", "\n  "));
+    scratch.policy(&edited);
+    assert_eq!(scratch.cli(&["policy", "validate"]).code, 0);
+    assert_verdicts(&scratch, &["git push -f"], &["git push"]);
+
+    let again = scratch.cli(&["policy", "init"]);
+    assert!(again.code == 2 && again.stderr.contains("already exists"), "{again:?}");
+    assert_eq!(fs::read_to_string(&path).unwrap(), edited);
+}
+
+#[test]
+fn validate_points_at_each_wrong_example() {
+    let scratch = Scratch::new();
+    // Each is tried on its own rule alone, so no-rm doesn't make `rm a` right.
+    scratch.policy("version: 1\nblocks:\n- id: r\n  message: no\n  program: a\n  examples:\n    blocks: [a, rm a]\n    allows: sudo a\n");
+    let ended = scratch.cli(&["policy", "validate"]);
+    assert_eq!(ended.code, 1);
+    assert!(
+        ended.stdout.contains(
+            "policy.yaml:7:17: the rule `r` should block this example, but doesn't: rm a"
+        ),
+        "{ended:?}"
+    );
+    assert!(ended.stdout.contains(
+        "policy.yaml:8:13: the rule `r` should allow this example, but blocks it: sudo a"
+    ));
+}
+
+#[test]
+fn every_shipped_rule_has_advice_and_examples_of_both_kinds_that_hold() {
+    let scratch = Scratch::new();
+    for entry in fs::read_dir(format!("{ROOT}/policy/packs")).unwrap() {
+        let path = entry.unwrap().path();
+        let pack: serde_json::Value =
+            serde_yaml::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
+        for rule in pack["blocks"].as_array().unwrap() {
+            let parts =
+                [&rule["instead"], &rule["examples"]["blocks"], &rule["examples"]["allows"]];
+            assert!(!parts.iter().any(|part| part.is_null()), "{}", rule["id"]);
+        }
+        scratch.policy(format!("version: 1\ninclude: {}", path.file_stem().unwrap().display()));
+        // As a file, a pack also gets the checks that the embedded copy skips.
+        scratch.write("project/as-file.yaml", format!("version: 1\ninclude: {}", path.display()));
+        for args in [&["policy", "validate"][..], &["policy", "validate", "as-file.yaml"]] {
+            let ended = scratch.cli(args);
+            assert_eq!(ended.code, 0, "{ended:?}");
+        }
+    }
+}
+
+#[test]
+fn show_gives_each_rules_origin_and_both_point_out_what_is_off() {
+    let scratch = Scratch::new();
+    assert!(!scratch.cli(&["policy", "show"]).stdout.contains("is off"));
+    let path = scratch.policy(one_rule("program: a, unless: {flags: -n}").replace("[]", "[no-rm]"));
+    let shown = scratch.cli(&["policy", "show"]).stdout;
+    assert!(shown.contains("\nno-rm (from pack no-rm)\n  program: rm\n"), "{shown}");
+    assert!(
+        shown.contains(&format!(
+            "\nr (from {})\n  program: a\n  unless flags: -n\n",
+            path.display()
+        )),
+        "{shown}"
+    );
+    for text in [shown, scratch.cli(&["policy", "validate"]).stdout] {
+        assert!(text.contains("note: sr01 is off") && !text.contains("no-rm is off"), "{text}");
+    }
+}
+
+#[test]
+fn the_committed_schema_is_current() {
+    let committed = fs::read_to_string(format!("{ROOT}/policy/policy.schema.json")).unwrap();
+    let printed = Scratch::new().cli(&["policy", "schema"]).stdout;
+    assert!(printed == committed, "run: cargo run -- policy schema > policy/policy.schema.json");
+}
+
+#[test]
+fn test_runs_case_files_against_the_active_policy() {
+    let scratch = Scratch::new();
+    scratch.policy(one_rule("program: a"));
+    scratch.write("project/cases/one.cases", "# note\r\nblock:r b\r\n  | a\r\nallow rm x\r\n");
+    scratch.write("project/cases/notes.txt", "not cases");
+    let passed = scratch.cli(&["policy", "test", "cases"]);
+    assert_eq!((passed.code, &*passed.stdout), (0, "2 passed, 0 failed\n"));
+
+    scratch.write("project/cases/more/two.cases", "allow a\nblock:other a\n");
+    let failed = scratch.cli(&["policy", "test", "cases"]);
+    assert_eq!(failed.code, 1);
+    assert!(
+        failed
+            .stdout
+            .starts_with("cases/more/two.cases:1: should be allowed, but r blocks it: a\n"),
+        "{failed:?}"
+    );
+    assert!(failed.stdout.ends_with("2 passed, 2 failed\n"));
+
+    for (content, cause) in [
+        ("blok a", "1:1: unknown word `blok`; did you mean `block`?"),
+        ("# only", "no case was found"),
+    ] {
+        scratch.write("project/bad.cases", content);
+        let ended = scratch.cli(&["policy", "test", "bad.cases"]);
+        assert!(ended.code == 2 && ended.stderr.contains(cause), "{ended:?}");
+    }
+}
