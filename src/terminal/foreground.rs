@@ -46,6 +46,8 @@ pub struct Foreground {
     /// The interactive shell, other than ours, that this program was started from.
     pub shell_below: Option<i32>,
     pub(super) directory: Option<PathBuf>,
+    /// What it reads may be piped to a shell, as in `python3 | sh`.
+    feeds_shell: bool,
     pub(super) wait: Wait,
     pub(super) has_unread_input: bool,
     /// The terminal collects whole lines, as it does for programs without a line editor.
@@ -69,8 +71,8 @@ impl Foreground {
         };
         let rank = |it: &&&Process| (wait_of(it), is_leaf(it), audience(it));
         let reader = *group.iter().max_by_key(rank)?;
-        // In `python3 | sh`, what is typed may reach the shell.
-        let feeds_shell = group.iter().any(|it| is_leaf(it) && named(it) == Audience::Shell);
+        let mut others = group.iter().filter(|it| it.pid != reader.pid);
+        let feeds_shell = others.any(|it| is_leaf(it) && named(it) == Audience::Shell);
         let least = if feeds_shell { Audience::Other } else { Audience::Language };
 
         let parent = |of: &&Process| family.iter().find(|it| it.pid == of.parent);
@@ -86,6 +88,7 @@ impl Foreground {
             audience: audience(reader).max(least),
             shell_below: ancestors.find(|it| audience(it) == Audience::Shell).map(|it| it.pid),
             directory: processes::directory(worker.unwrap_or(reader).pid),
+            feeds_shell,
             wait: wait_of(reader),
             has_unread_input,
             canonical: modes.contains(LocalModes::ICANON),
@@ -119,7 +122,9 @@ impl Foreground {
         // Behind ssh or sudo the terminal's modes are not the asker's, and a shell without a line
         // editor reads commands in just the same modes after `stty -echo`.
         let plain_shell = self.audience == Audience::Shell && self.name != "bash";
-        self.reads() && !self.echo && (says_so || (self.canonical && !plain_shell))
+        self.reads()
+            && !self.echo
+            && (says_so || (self.canonical && !plain_shell && !self.feeds_shell))
     }
 }
 

@@ -39,5 +39,5 @@ pub use session::{Opened, Sessions};
 pub use state::{Phase, Run};
 pub use tmux::Tmux;
 pub use turn::Opening;
-pub use typed::{Edited, Editing};
+pub use typed::{Echo, Edited, Editing};
 pub use watch::{Expect, Standing};

@@ -59,10 +59,9 @@ pub fn relay(folder: &Path, pane: String, tty: String) -> io::Result<()> {
     let outcome = relay.serve(&listener);
     relay.state.close(None);
     relay.folder.save_state(&relay.state);
+    // The servers that still want it have it open.
+    let _ = std::fs::remove_file(folder::OUTPUT);
     relay.announce(true);
-    if relay.state.exit.is_some() {
-        let _ = std::fs::remove_file(folder::OUTPUT);
-    }
     outcome
 }
 
@@ -135,7 +134,7 @@ impl Relay {
         }
     }
 
-    fn obey(&self, request: Request) {
+    fn obey(&mut self, request: Request) {
         match request {
             Request::Enter { serial } => {
                 let editing = matches!(self.state.phase, Phase::Prompting | Phase::Ready);
@@ -145,6 +144,7 @@ impl Relay {
             }
             Request::Input { serial, text } => {
                 if self.state.is_running(serial) {
+                    self.state.modes.left_editor = None;
                     type_bytes(text.as_bytes());
                 }
             }

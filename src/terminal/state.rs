@@ -60,6 +60,16 @@ pub struct Modes {
     pub left_screen: u64,
     pub application_cursor: bool,
     pub bracketed_paste: bool,
+    /// The offset at which a line editor first let go of the terminal after the last input. All
+    /// before it is the echo, however often the editor drew it.
+    pub left_editor: Option<u64>,
+}
+
+impl Modes {
+    /// Line editors ask for bracketed paste, and only while they edit.
+    pub fn has_line_editor(&self) -> bool {
+        self.bracketed_paste && !self.full_screen
+    }
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -155,7 +165,11 @@ impl State {
             Mark::Exit { status } => self.close(Some(status)),
             Mark::Sync { stamp } => self.synced = stamp,
             Mark::Mode { number: 1, on } => self.modes.application_cursor = on,
-            Mark::Mode { number: 2004, on } => self.modes.bracketed_paste = on,
+            Mark::Mode { number: 2004, on } => {
+                if std::mem::replace(&mut self.modes.bracketed_paste, on) && !on {
+                    self.modes.left_editor.get_or_insert(self.written);
+                }
+            }
             Mark::Mode { number: 47 | 1047 | 1049, on } => {
                 if std::mem::replace(&mut self.modes.full_screen, on) && !on {
                     self.modes.left_screen = self.written;

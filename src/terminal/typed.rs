@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::state::Modes;
 use crate::syntax;
 
 /// The reader may have dropped any of the earlier lines, so each open command is followed; this many.
@@ -21,9 +22,28 @@ pub struct Typed {
     line: String,
     /// Keys have changed the line in ways that only the line editor knows.
     edited: bool,
-    /// The offset at which the last input was sent, and the text of it that was echoed.
-    pub sent_at: u64,
-    pub echo: String,
+    pub echo: Echo,
+}
+
+/// How the last input shows in the output, ahead of the program's answer.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Echo {
+    /// The offset at which it was sent.
+    pub from: u64,
+    pub text: String,
+    /// A line editor draws it, in its own way.
+    pub by_editor: bool,
+}
+
+impl Echo {
+    /// The offset from which to read the answer, and the text that still has to be skipped there.
+    pub fn answer(&self, modes: &Modes) -> (u64, &str) {
+        match modes.left_editor.filter(|&left| self.by_editor && left >= self.from) {
+            Some(left) => (left, ""),
+            None => (self.from, &self.text),
+        }
+    }
 }
 
 /// How a reader treats the characters that aren't text.

@@ -3,11 +3,14 @@
 use super::command::require_finished;
 use super::{Visit, not_sent};
 use crate::format::Failure;
-use crate::terminal::{Audience, Edited, Editing, Foreground, Run};
+use crate::terminal::{Audience, Echo, Edited, Editing, Foreground, Run};
 
 /// The terminal drops the rest of a longer line, unless the program has a line editor.
 const LONGEST_LINE: usize = if cfg!(target_os = "linux") { 4095 } else { 1023 };
 const LONGEST_INPUT: usize = 4 << 20;
+
+/// A reply shows no more than this of an echo anyway.
+const LONGEST_ECHO: usize = 50 << 10;
 
 /// Ctrl-E Ctrl-U empties a line editor's line, and Ctrl-U alone the terminal's.
 const CLEAR_LINE: &str = "\x05\x15";
@@ -27,8 +30,7 @@ pub(super) struct Admitted {
     pub pieces: Vec<String>,
     /// It is a password, of which nothing may be kept.
     pub secret: bool,
-    /// The text that the terminal will show back.
-    pub echo: String,
+    pub echo: Echo,
 }
 
 impl Visit<'_> {
@@ -57,7 +59,7 @@ impl Visit<'_> {
             None => (reader.audience, reader.pid),
         };
         let checked = !secret && audience != Audience::Language;
-        let line_editor = state.modes.bracketed_paste && !state.modes.full_screen;
+        let line_editor = state.modes.has_line_editor();
         let mut typed = self.pane.typed();
         typed.address(run.serial, (pid, state.modes.full_screen));
         if checked {
@@ -82,17 +84,18 @@ impl Visit<'_> {
             }
         }
 
-        let echoed = !secret && (reader.echo || !reader.canonical);
-        let echo = match input {
-            Input::Lines(_) if echoed => text.clone(),
-            _ => String::new(),
-        };
-        // The start of the echo is enough to know it by.
-        (typed.sent_at, typed.echo) = (state.written, echo.chars().take(LONGEST_LINE).collect());
-        self.pane.set_typed(&typed).map_err(not_sent)?;
-
         // Unchecked text must not run on into the nested shell when its reader ends.
         let stepwise = !checked && reader.shell_below.is_some();
+        let is_text = matches!(input, Input::Lines(_));
+        let echoed = is_text && !secret && (reader.echo || !reader.canonical);
+        let echo = Echo {
+            from: state.written,
+            text: if echoed { text.chars().take(LONGEST_ECHO).collect() } else { String::new() },
+            by_editor: is_text && line_editor && !stepwise,
+        };
+        typed.echo = echo.clone();
+        self.pane.set_typed(&typed).map_err(not_sent)?;
+
         let pieces = match input {
             Input::Keys(keys) if stepwise => {
                 let lines = keys.iter().flat_map(|key| key.split_inclusive(['\r', '\n']));

@@ -11,7 +11,8 @@ use crate::audit::Event;
 use crate::format::{Failure, Reply};
 use crate::pipeline::{Caller, Pipeline};
 use crate::terminal::{
-    Expect, Foreground, Opening, Pane, Phase, Run, Signal, Standing, Turn, key_text, without_echo,
+    Echo, Expect, Foreground, Opening, Pane, Phase, Run, Signal, Standing, Turn, key_text,
+    without_echo,
 };
 
 /// How long a program gets to start reading, and to answer, where the call names no longer time.
@@ -133,12 +134,13 @@ impl Visit<'_> {
         };
         self.pane.signal(signal).await;
         let (expect, deadline) = (Expect::Answer(state.written), Instant::now() + AFTER_SIGNAL);
-        let standing = self.show_reaction(run, state.written, expect, deadline).await;
+        let echo = Echo { from: state.written, ..Echo::default() };
+        let standing = self.show_reaction(run, &echo, expect, deadline).await;
         // A shell that is back at a prompt has dropped its line.
         if signal == Signal::INTERRUPT && matches!(standing, Standing::Waiting(_)) {
             let _turn = self.pane.turn().await.map_err(not_sent)?;
             let mut typed = self.pane.typed();
-            if typed.sent_at <= state.written {
+            if typed.echo.from <= state.written {
                 typed.interrupt();
                 self.pane.set_typed(&typed).map_err(not_sent)?;
             }
@@ -155,8 +157,8 @@ impl Visit<'_> {
         expect: fn(u64) -> Expect,
         deadline: Instant,
     ) -> Result<Standing, Failure> {
-        let from = self.pane.state().written;
-        let (mut pieces, mut sent_at) = (admitted.pieces.into_iter().peekable(), from);
+        let (mut pieces, mut sent_at) =
+            (admitted.pieces.into_iter().peekable(), admitted.echo.from);
         while let Some(piece) = pieces.next() {
             sent_at = self.pane.state().written;
             let mut sent = turn.send(run.serial, piece).await.map_err(not_sent)?;
@@ -173,27 +175,30 @@ impl Visit<'_> {
             }
         }
         drop(turn);
-        let standing = self.show_reaction(run, from, expect(sent_at), deadline).await;
-        if !self.pane.state().modes.full_screen {
-            self.reply.body = without_echo(&self.reply.body, &admitted.echo).to_owned();
-        }
-        Ok(standing)
+        Ok(self.show_reaction(run, &admitted.echo, expect(sent_at), deadline).await)
     }
 
-    /// As `show`, but without what a full-screen program drew before it left the screen.
+    /// As `show`, but without the echo, or what a full-screen program drew before it ended.
     async fn show_reaction(
         &mut self,
         run: Run,
-        mut from: u64,
+        echo: &Echo,
         expect: Expect,
         mut deadline: Instant,
     ) -> Standing {
         let modes = self.pane.state().modes;
-        if modes.full_screen || modes.left_screen > from {
+        if echo.by_editor || modes.full_screen {
+            // Where the answer starts is known only afterwards.
             self.pane.follow(run, &mut (), expect, deadline, &self.caller.cancel).await;
-            (from, deadline) = (from.max(self.pane.state().modes.left_screen), Instant::now());
+            deadline = Instant::now();
         }
-        self.show(run, from, expect, deadline).await
+        let modes = self.pane.state().modes;
+        let (from, repeated) = echo.answer(&modes);
+        let standing = self.show(run, from.max(modes.left_screen), expect, deadline).await;
+        if !self.pane.state().modes.full_screen {
+            self.reply.body = without_echo(&self.reply.body, repeated).to_owned();
+        }
+        standing
     }
 
     async fn record_input(&mut self, command: &str) {

@@ -78,8 +78,9 @@ impl Visit<'_> {
         let (pane, cancel) = (&*self.pane, &self.caller.cancel);
         // In a REPL, only the answer to the last input is news.
         let typed = Some(pane.typed()).filter(|typed| typed.serial == run.serial);
-        let (from, echo) = typed.map_or((run.from, String::new()), |it| (it.sent_at, it.echo));
-        let mut search = Search::new(until, from.max(run.from), echo);
+        let echo = typed.unwrap_or_default().echo;
+        let (from, repeated) = echo.answer(&pane.state().modes);
+        let mut search = Search::new(until, from.max(run.from), repeated.to_owned());
         let standing = pane.follow(run, &mut search, Expect::End, deadline, cancel).await;
         if !search.found && matches!(standing, Standing::Ended(_)) && has_jobs(pane).await {
             let _ = timeout_at(deadline, cancel.run_until_cancelled(search.go_on(pane))).await;

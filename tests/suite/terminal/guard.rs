@@ -95,7 +95,8 @@ fn a_nested_shell_gets_text_under_all_rules_and_only_whole_commands() {
 fn an_unknown_reader_gets_text_under_all_rules_also_when_it_is_spread_over_calls() {
     let place = Place::new();
     let mut agent = place.agent();
-    for reader in ["cat | sh", "python3 -uc 'while 1: print(input())' | sh"] {
+    for reader in ["cat | sh", "python3 -uc 'while 1: print(input())' | sh", "stty -echo; cat | sh"]
+    {
         agent.launch(reader);
         assert_refused(&agent.enter("local-mark"), BLOCKED);
         agent.converse("ma\\");

@@ -45,6 +45,15 @@ fn in_a_repl_until_looks_only_at_the_answer_to_the_last_input() {
 }
 
 #[test]
+fn a_nested_shells_answer_comes_without_the_echo_of_several_lines() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.converse("PS1='in$ ' bash --norc");
+    assert!(agent.converse("for i in 1 2; do\n  echo $i\ndone").ends_with("1\n2\nin$ "));
+    assert_eq!(agent.converse(&format!(": {}; echo long", "x".repeat(500))), "long\nin$ ");
+}
+
+#[test]
 fn a_question_is_answered_and_an_empty_text_presses_enter() {
     let place = Place::new();
     let mut agent = place.agent();
