@@ -70,7 +70,9 @@ impl Foreground {
             wait => wait,
         };
         let rank = |it: &&&Process| (wait_of(it), is_leaf(it), audience(it));
-        let reader = *group.iter().max_by_key(rank)?;
+        // The group is empty between a command's end and its shell taking the terminal back.
+        let shell = || family.iter().rfind(|it| audience(it) == Audience::Shell).or(family.first());
+        let reader = group.iter().max_by_key(rank).copied().or_else(shell)?;
         let mut others = group.iter().filter(|it| it.pid != reader.pid);
         let feeds_shell = others.any(|it| is_leaf(it) && named(it) == Audience::Shell);
         let least = if feeds_shell { Audience::Other } else { Audience::Language };

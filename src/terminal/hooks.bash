@@ -71,8 +71,12 @@ __forge_end() {
 # Discards input that the program left unread. The relay answers the mark with a byte that no text
 # holds, behind all that it sent before.
 __forge_drain() {
-    builtin local LC_ALL=C unread
-    builtin read -rs -t 10 -d $'\xff' -p "${__forge[mark]}drain"$'\a' unread </dev/tty 2>|/dev/tty || :
+    builtin local LC_ALL=C unread= mark="${__forge[mark]}drain"$'\a'
+    # Only silence ends it early, which means that the relay is gone.
+    until IFS= builtin read -rs -t 5 -d $'\xff' -p "$mark" unread </dev/tty 2>|/dev/tty; do
+        [[ $unread ]] || break
+        unread= mark=
+    done
     : >|"${__forge[folder]}/unread"
 }
 

@@ -25,6 +25,9 @@ const FIRST_LOOK: Duration = Duration::from_millis(10);
 const SLOWEST_LOOK: Duration = Duration::from_millis(200);
 const START_PATIENCE: Duration = Duration::from_secs(20);
 
+/// On a loaded machine one look may find the shell idle with the key still on its way.
+const IDLE_LOOKS: usize = 4;
+
 /// A signal that comes before the shell has handed the terminal to a new program misses it.
 const HANDOVER: Duration = Duration::from_millis(100);
 
@@ -129,17 +132,18 @@ impl Turn<'_> {
         let decided = |state: &State| {
             state.is_past(serial) || state.ours.is_some_and(|run| run.serial == serial)
         };
+        let mut idle_looks = 0;
         while !pane.wait_for(SLOWEST_LOOK, decided).await && Instant::now() < deadline {
             let Some(foreground) = pane.foreground().await else { continue };
             if !pane.sync().await || decided(&pane.state()) {
                 continue;
             }
             let state = pane.state();
-            if state.is_at_prompt() && foreground.is_idle_shell_of(&state) {
+            let idle = state.is_at_prompt() && foreground.is_idle_shell_of(&state);
+            idle_looks = if idle { idle_looks + 1 } else { 0 };
+            if idle_looks >= IDLE_LOOKS {
                 // The key was swallowed, as it is after Ctrl-V or `set +o emacs`.
-                if !pane.wait_for(SLOWEST_LOOK, |state| !state.is_at_prompt()).await {
-                    self.abandon_line(serial).await;
-                }
+                self.abandon_line(serial).await;
             } else if state.running().is_some() && foreground.pid != state.pid {
                 // A person's command got in first.
                 break;
