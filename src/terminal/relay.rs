@@ -5,10 +5,14 @@
 //! bound meanwhile.
 
 use std::io::{self, ErrorKind, Read, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::{Mode, OFlags};
+use rustix::process::{Pid, Signal, kill_process};
+use rustix::termios::tcgetattr;
 
 use super::folder::{self, Folder};
 use super::marks::{Mark, Piece, Scanner};
@@ -47,6 +51,7 @@ pub fn relay(folder: &Path, pane: String, tty: String) -> io::Result<()> {
     if state.pid != 0 {
         state.resume();
     }
+    let terminal = rustix::fs::open(&tty, OFlags::RDONLY | OFlags::NOCTTY, Mode::empty())?;
     (state.pane, state.tty) = (pane, tty);
     // A socket's path is limited to about 100 bytes, and a relative one is short.
     std::env::set_current_dir(folder.path())?;
@@ -62,7 +67,23 @@ pub fn relay(folder: &Path, pane: String, tty: String) -> io::Result<()> {
     // The servers that still want it have it open.
     let _ = std::fs::remove_file(folder::OUTPUT);
     relay.announce(true);
+    let Relay { state, servers, .. } = relay;
+    drop((listener, servers));
+    if state.exit.is_none() {
+        pass_on_hang_up(&terminal, state.pid);
+    }
     outcome
+}
+
+/// When a pane is killed, the kernel signals only its first process and the foreground job. The
+/// shell is neither, and would go on with a loop for ever. If only the pipe was closed, it lives on.
+fn pass_on_hang_up(terminal: &OwnedFd, shell: i32) {
+    // A tmux server that dies may close the pipe just before the terminal.
+    let moment = Timespec { tv_sec: 1, tv_nsec: 0 };
+    let _ = poll(&mut [PollFd::new(terminal, PollFlags::empty())], Some(&moment));
+    if let (Err(_), Some(shell)) = (tcgetattr(terminal), Pid::from_raw(shell.max(0))) {
+        let _ = kill_process(shell, Signal::HUP);
+    }
 }
 
 impl Relay {

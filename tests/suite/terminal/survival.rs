@@ -107,6 +107,17 @@ fn after_a_killed_session_or_tmux_server_the_next_call_gets_a_new_shell_in_the_s
 }
 
 #[test]
+fn a_killed_session_ends_its_shell_in_the_middle_of_a_loop() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.output("trap ': > hung-up; exit' HUP");
+    agent.launch(&format!("echo $((6 * 7))up; {UNTIL_GO}"));
+    agent.await_text("42up");
+    place.tmux(&["kill-session", "-t", SESSION]);
+    until("the shell has had SIGHUP", || place.path("project/hung-up").exists());
+}
+
+#[test]
 fn a_terminal_whose_files_were_deleted_is_replaced() {
     let place = Place::new();
     let mut agent = place.agent();
