@@ -134,7 +134,8 @@ impl Walk<'_> {
     fn set_positional(&mut self, args: &[Field]) {
         let arguments = Arguments::leading("set", args, 0);
         if !arguments.rest.is_empty() || args.iter().any(|arg| arg.text == "--") {
-            let words = arguments.rest.iter().map(|arg| arg.text.clone()).collect();
+            let dash = usize::from(args.first().is_some_and(|first| first.text == "-"));
+            let words = arguments.rest[dash..].iter().map(|arg| arg.text.clone()).collect();
             self.state.set(POSITIONAL, vec![Value::Words(words)]);
         }
     }

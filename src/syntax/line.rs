@@ -158,7 +158,9 @@ impl Lexer<'_> {
 
     fn keyword(&mut self, outline: &mut Outline, keyword: &str) -> Lexed<()> {
         match keyword {
-            "then" | "elif" | "else" => drop(outline.keyword(keyword, Open::If, keyword)),
+            "then" | "elif" | "else" => {
+                outline.keyword(keyword, Open::If, keyword);
+            }
             "do" => {
                 if outline.keyword(keyword, Open::Loop, keyword) {
                     outline.open.pop();

@@ -66,7 +66,7 @@ const PLACES: &[&str] = &[
     "cat <<< \"$( ¤ )\"",
     ": >\"f$( { ¤; } >f )\"",
     "{ cat <<E№\n  '$( ¤ )'\nE№\n}",
-    "{ cat <<E№; ¤\nit's\nE№\n}",
+    "{ cat <<E№; eval §\nit's\nE№\n}",
     "{ cat <<-'E№'\n\t$(\n E№\n\tE№\n¤; }",
     "{ cat <<A№ <<B№\nB№\nA№\n\"\nB№\n¤; }",
     "{ bash <<'E№'\n¤\nE№\n}",
