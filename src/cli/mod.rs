@@ -1,5 +1,6 @@
 //! The command line. Each subcommand has a file; errors are printed here, once.
 
+mod age;
 mod attach;
 mod audit;
 mod check;

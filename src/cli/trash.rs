@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, ensure};
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 
+use super::age::age;
 use crate::trash::{Put, Trash, shown};
 
 #[derive(clap::Args)]
@@ -142,15 +143,6 @@ fn purge(trash: &Trash, args: &Args, report: &mut Report) -> Result<()> {
     let entries = if purged.len() == 1 { "entry" } else { "entries" };
     say(&format!("purged {} {entries} from {}", purged.len(), shown(trash.folder().path())));
     Ok(())
-}
-
-fn age(text: &str) -> Result<TimeDelta, &'static str> {
-    let units = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
-    let age = units.into_iter().find_map(|(unit, seconds)| {
-        let count: u32 = text.strip_suffix(unit)?.parse().ok()?;
-        TimeDelta::try_seconds(i64::from(count) * seconds)
-    });
-    age.ok_or("expected a whole number and s, m, h, d or w, such as 30d")
 }
 
 impl Report {

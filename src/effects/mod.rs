@@ -7,6 +7,8 @@ mod braces;
 mod builtins;
 mod command;
 mod context;
+mod edit;
+mod evaluate;
 mod expand;
 mod feeders;
 mod find;

@@ -1,11 +1,11 @@
-//! `$x` and `${x…}`, and the places where bash evaluates a value again.
+//! `$x` and `${x…}`.
 
+use super::edit::slice;
 use super::expand::Form;
-use super::glob::{Name, matches};
 use super::state::{DIRECTORY, POSITIONAL, Value};
 use super::text::*;
 use super::walk::{Walk, Walked};
-use crate::syntax::{self, Parameter, Part, Word};
+use crate::syntax::{self, Parameter};
 
 /// One value that a parameter can have: a string, or the elements of `${x[@]}`.
 struct Selected {
@@ -183,177 +183,9 @@ impl Walk<'_> {
         Ok(values)
     }
 
-    /// Applies an operator that edits a string.
-    fn edit(
-        &mut self,
-        text: &str,
-        operator: &str,
-        operand: &str,
-        replacement: &str,
-    ) -> Walked<String> {
-        if (operator, operand) == ("@", "P") {
-            return self.prompt(text);
-        }
-        if operator.starts_with('%') && operand == "/" {
-            return Ok(text.strip_suffix('/').unwrap_or(text).into());
-        }
-        if !is_literal(text) || operand.contains([UNKNOWN, SOME, ANY]) {
-            return Ok(edited(&[text, operand].concat()));
-        }
-        let first = text.chars().next().map_or(0, char::len_utf8);
-        Ok(match (operator, operand) {
-            ("^^", _) | ("@", "U") => text.to_uppercase(),
-            (",,", _) | ("@", "L") => text.to_lowercase(),
-            ("^", _) | ("@", "u") => text[..first].to_uppercase() + &text[first..],
-            (",", _) => text[..first].to_lowercase() + &text[first..],
-            ("@", "Q") => super::shells::quote(text),
-            ("@", "E") => syntax::unescape(text),
-            ("@", _) => UNKNOWN.into(),
-            (":", _) => {
-                let chars: Vec<char> = text.chars().collect();
-                slice(&chars, operand).map_or(UNKNOWN.into(), String::from_iter)
-            }
-            _ => self.cut(text, operator, operand, replacement)?,
-        })
-    }
-
-    /// Removes or replaces what `pattern` matches.
-    fn cut(&self, text: &str, operator: &str, pattern: &str, replacement: &str) -> Walked<String> {
-        let searches = matches!(operator, "/" | "//");
-        if searches && is_literal(pattern) {
-            let most = if operator == "/" { 1 } else { usize::MAX };
-            let most = if pattern.is_empty() { 0 } else { most };
-            let size = text.matches(pattern).take(most).count().saturating_mul(replacement.len());
-            let fits = size < MAX_VALUE_BYTES;
-            return Ok(if fits { text.replacen(pattern, replacement, most) } else { ANY.into() });
-        }
-        // Each end of a match is tried, and when searching each start too.
-        let tries = (text.len() + 1).saturating_pow(if searches { 2 } else { 1 });
-        let work =
-            tries.saturating_mul((text.len() + 16) * (pattern.len() + replacement.len() + 4));
-        if work > 8 * MAX_VALUE_BYTES {
-            return Ok(ANY.into());
-        }
-        self.budget.spend(work / 8)?;
-        let pattern = Name::of(pattern);
-        let cuts = |text: &str| -> Vec<_> {
-            (0..=text.len()).filter(|&at| text.is_char_boundary(at)).collect()
-        };
-        let head = |text: &str, longest: bool| {
-            let mut ends = cuts(text).into_iter().filter(|&at| matches(&pattern, &text[..at]));
-            if longest { ends.next_back() } else { ends.next() }
-        };
-        let mut starts = cuts(text).into_iter().filter(|&at| matches(&pattern, &text[at..]));
-        let edited = match operator {
-            "#" | "##" | "/#" => {
-                head(text, operator != "#").map(|at| [replacement, &text[at..]].concat())
-            }
-            "%" => starts.next_back().map(|at| text[..at].into()),
-            "%%" | "/%" => starts.next().map(|at| [&text[..at], replacement].concat()),
-            _ => {
-                let (mut edited, mut rest) = (String::new(), text);
-                while let Some(next) = rest.chars().next() {
-                    let Some(end) = head(rest, true).filter(|&end| end > 0) else {
-                        edited.push(next);
-                        rest = &rest[next.len_utf8()..];
-                        continue;
-                    };
-                    edited.push_str(replacement);
-                    rest = &rest[end..];
-                    if operator == "/" {
-                        break;
-                    }
-                }
-                Some(edited + rest)
-            }
-        };
-        Ok(edited.unwrap_or_else(|| text.into()))
-    }
-
-    /// Walks an expression, and gives its text if it has just one.
-    pub fn arithmetic(&mut self, expression: &[Part]) -> Walked<Option<String>> {
-        let mut texts = self.part_texts(expression)?;
-        for text in &texts {
-            self.evaluate(text)?;
-        }
-        Ok(if texts.len() == 1 { texts.pop() } else { Some(UNKNOWN.into()) })
-    }
-
-    /// Walks the evaluation of an expression whose substitutions are done.
-    pub fn evaluate(&mut self, expression: &str) -> Walked {
-        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        let mut rest = expression;
-        while let Some(start) = rest.find(is_name) {
-            let end =
-                rest[start..].find(|c| !is_name(c)).map_or(rest.len(), |length| start + length);
-            let name = &rest[start..end];
-            rest = rest[end..].trim_start();
-            self.budget.spend(50)?;
-            if !syntax::is_name(name) {
-                continue;
-            }
-            for text in self.state.get(name).iter().filter_map(Value::first) {
-                self.subscripts(text)?;
-            }
-            if ["=", "+=", "-=", "++", "--"].iter().any(|op| rest.starts_with(op))
-                && !rest.starts_with("==")
-            {
-                self.state.set(name, vec![Value::text(SOME)]);
-            }
-        }
-        Ok(())
-    }
-
-    /// Bash expands the subscript in `a[…]` wherever it takes a string for a variable's name.
-    pub fn subscripts(&mut self, text: &str) -> Walked {
-        self.budget.spend(text.len() / 8)?;
-        match text.split_once('[') {
-            Some((name, rest)) if syntax::is_name(name) => self.prompt(rest).map(drop),
-            _ => Ok(()),
-        }
-    }
-
-    /// Expands a value again, as bash does with a prompt.
-    pub fn prompt(&mut self, text: &str) -> Walked<String> {
-        if !text.contains(['$', '`']) {
-            return Ok(text.into());
-        }
-        let parts = syntax::parse_text(text, self.depth, self.budget)?;
-        Ok(self.deeper(|walk| walk.part_texts(&parts))?.concat())
-    }
-
-    /// `[[ … ]]` or `(( … ))`.
-    pub fn test(&mut self, words: &[Word]) -> Walked {
-        let evaluates = ["-v", "-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
-        let evaluates = words.iter().filter_map(Word::plain).any(|word| evaluates.contains(&word));
-        for word in words {
-            for text in self.texts(word)?.iter().filter(|_| evaluates) {
-                self.subscripts(text)?;
-            }
-        }
-        Ok(())
-    }
-
     /// The lists that `"$@"` can be.
     pub fn positional_lists(&self) -> Vec<Vec<String>> {
         let list = |value: &Value| value.words().map_or(vec![UNKNOWN.into()], <[_]>::to_vec);
         self.state.get(POSITIONAL).iter().map(list).collect()
     }
-}
-
-/// The part of `all` that `offset` or `offset:length` selects, where those are plain numbers.
-fn slice<'a, T>(all: &'a [T], bounds: &str) -> Option<&'a [T]> {
-    let number = |text: &str| text.trim_matches([' ', '(', ')']).parse::<isize>().ok();
-    let from_end = |n: isize| all.len().saturating_add_signed(n);
-    let (offset, length) = bounds.split_once(':').map_or((bounds, None), |(a, b)| (a, Some(b)));
-    let offset = if offset.is_empty() { 0 } else { number(offset)? };
-    let start = usize::try_from(offset).unwrap_or_else(|_| from_end(offset));
-    let end = match length {
-        None => all.len(),
-        Some(length) => {
-            let length = number(length)?;
-            usize::try_from(length).map_or_else(|_| from_end(length), |n| start.saturating_add(n))
-        }
-    };
-    Some(all.get(start..end.min(all.len())).unwrap_or_default())
 }

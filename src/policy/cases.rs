@@ -28,7 +28,7 @@ pub struct Case {
 
 /// Cases are checked in a project folder below the home folder, with no other variable known.
 fn in_project<T>(check: impl FnOnce(&Context) -> T) -> T {
-    let home = std::env::home_dir().unwrap_or_else(|| "/".into());
+    let home = super::paths::home();
     let environment: Environment = [("HOME", &home)].into_iter().collect();
     check(&Context::new(&home.join("src/project"), &environment))
 }

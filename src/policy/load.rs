@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use super::diagnostic::{LoadError, nearest, unknown};
+use super::Policy;
+use super::audit::PartialAudit;
+use super::diagnostic::{LoadError, unknown};
 use super::file::{self, Text};
 use super::matcher::Placeholders;
+use super::paths::{home, located, user_path};
 use super::rule::{Rule, Rules};
 use super::shipped::{DEFAULT_PACKS, PACKS, POLICIES};
 use super::yaml::{MAX_BYTES, Source, Step};
-use super::{AuditSettings, Policy};
 
 const HOST: &str = "/etc/forge-bash/policy.yaml";
 const MAX_INCLUDE_DEPTH: usize = 64;
@@ -36,28 +38,6 @@ pub struct Loaded {
     pub policy: Result<Policy, LoadError>,
     /// Every path that was tried: loading again gives the same until one of these changes.
     pub readings: Vec<Reading>,
-}
-
-fn home() -> PathBuf {
-    std::env::home_dir().unwrap_or_else(|| "/".into())
-}
-
-/// An XDG base directory. A relative one would be found from the working directory, so it is ignored.
-fn base_directory(variable: &str, default: &str) -> PathBuf {
-    let set = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    set.unwrap_or_else(|| Path::new("/").join(home()).join(default))
-}
-
-/// Where the user's policy is.
-pub fn user_path(named: Option<&Path>) -> PathBuf {
-    let default = || base_directory("XDG_CONFIG_HOME", ".config").join("forge-bash/policy.yaml");
-    named.map_or_else(default, |path| located(path, Path::new("")))
-}
-
-/// `path` from `folder`, with a leading `~` expanded: client configs aren't read by a shell.
-fn located(path: &Path, folder: &Path) -> PathBuf {
-    let path = path.strip_prefix("~").map_or_else(|_| folder.join(path), |rest| home().join(rest));
-    std::path::absolute(&path).unwrap_or(path)
 }
 
 /// Reads one byte more than a policy may hold, at most.
@@ -102,14 +82,6 @@ struct Loader {
     open: Vec<PathBuf>,
     bytes: usize,
     digest: Sha256,
-}
-
-#[derive(Default)]
-struct PartialAudit {
-    path: Option<PathBuf>,
-    rotate_bytes: Option<u64>,
-    keep_days: Option<u32>,
-    redact: Option<Vec<String>>,
 }
 
 impl Loader {
@@ -237,16 +209,7 @@ impl Loader {
     }
 
     fn finish(&mut self) -> Result<Policy, LoadError> {
-        let PartialAudit { path, rotate_bytes, keep_days, redact } =
-            std::mem::take(&mut self.audit);
-        let state =
-            || base_directory("XDG_STATE_HOME", ".local/state").join("forge-bash/audit.jsonl");
-        let audit = AuditSettings {
-            path: path.unwrap_or_else(state),
-            rotate_bytes: rotate_bytes.unwrap_or(100 << 20),
-            keep_days,
-            redact: redact.unwrap_or_default(),
-        };
+        let audit = std::mem::take(&mut self.audit).with_defaults();
         let protected: Vec<PathBuf> = self.readings.iter().map(|(path, _)| path.clone()).collect();
         let placeholders = Placeholders::new(&home(), &protected, &audit.path);
         let mut rules: Vec<Rule> = Vec::new();
@@ -283,62 +246,10 @@ fn is_absent(path: &Path, error: &io::Error) -> bool {
         && !path.is_symlink()
 }
 
-impl PartialAudit {
-    fn fill(
-        &mut self,
-        audit: &file::Audit,
-        source: &Source,
-        folder: &Path,
-    ) -> Result<(), LoadError> {
-        let error = |key, message: &str| {
-            source.error(&[Step::Key("audit"), Step::Key(key)], format!("`{key}` {message}"))
-        };
-        if let Some(Text(path)) = &audit.path {
-            if path.trim().is_empty() || path.contains('$') {
-                return Err(error(
-                    "path",
-                    "must name a file; it may start with ~, but no variable is expanded",
-                ));
-            }
-            self.path.get_or_insert_with(|| located(Path::new(path), folder));
-        }
-        if let Some(Text(size)) = &audit.rotate_mb {
-            let size = size.parse::<f64>().ok().filter(|size| *size > 0.0 && size.is_finite());
-            let size = size.ok_or_else(|| error("rotate_mb", "must be a number above 0"))?;
-            self.rotate_bytes.get_or_insert((size * f64::from(1 << 20)).ceil() as u64);
-        }
-        if let Some(Text(days)) = &audit.keep_days {
-            let days = days.parse().ok().filter(|days| *days > 0);
-            let advice = "must be a whole number above 0; leave it out to keep everything";
-            self.keep_days.get_or_insert(days.ok_or_else(|| error("keep_days", advice))?);
-        }
-        for (index, Text(pattern)) in
-            audit.redact.items().iter().enumerate().filter(|(_, p)| p.0 != "secrets")
-        {
-            let is_word = pattern.bytes().all(|byte| byte.is_ascii_alphabetic());
-            let compiled = match nearest(pattern, ["secrets"]).filter(|_| is_word) {
-                Some(_) => Err(format!(
-                    "{} As a regex, write `({pattern})`",
-                    unknown("set", pattern, &["secrets"])
-                )),
-                None => super::matcher::regex(pattern),
-            };
-            compiled.map_err(|message| {
-                source.error(&[Step::Key("audit"), Step::Key("redact"), Step::Item(index)], message)
-            })?;
-        }
-        if let Some(patterns) = &audit.redact.0 {
-            self.redact.get_or_insert_with(|| {
-                patterns.iter().map(|Text(pattern)| pattern.clone()).collect()
-            });
-        }
-        Ok(())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::policy::AuditSettings;
     use crate::{Context, Environment, Verdict};
 
     fn load(host: &str, user: &str) -> Policy {

@@ -1,21 +1,24 @@
 //! Loads policy files, and judges commands by them.
 
+mod audit;
 mod cases;
 mod diagnostic;
 mod file;
 mod live;
 mod load;
 mod matcher;
+mod paths;
 mod rule;
 mod shipped;
 mod verdict;
 mod yaml;
 
+pub use audit::AuditSettings;
 pub use cases::CaseFile;
 pub use diagnostic::LoadError;
 pub use file::schema;
 pub use live::Live;
-pub use load::user_path;
+pub use paths::user_path;
 pub use shipped::{POLICIES, SCHEMA_FILE};
 pub use verdict::{Block, Verdict, one_line};
 
@@ -37,16 +40,6 @@ pub struct Policy {
     packs: Vec<&'static str>,
     /// What `{policy_files}` stands for.
     protected: Vec<PathBuf>,
-}
-
-/// The `audit` section, with its defaults filled in.
-#[derive(Debug, Clone, PartialEq)]
-pub struct AuditSettings {
-    pub path: PathBuf,
-    pub rotate_bytes: u64,
-    pub keep_days: Option<u32>,
-    /// `secrets` for the built-in set, or regexes that are known to compile.
-    pub redact: Vec<String>,
 }
 
 impl Policy {

@@ -3,6 +3,7 @@
 mod audit;
 mod clients;
 mod guard;
+mod manual;
 mod policy;
 mod server;
 mod support;

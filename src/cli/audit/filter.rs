@@ -1,9 +1,10 @@
 //! The options that choose which records are shown.
 
-use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
+use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use regex::Regex;
 
 use crate::audit::Outcome;
+use crate::cli::age::age;
 
 #[derive(clap::Args)]
 pub struct Filter {
@@ -40,16 +41,8 @@ impl Filter {
 fn moment(text: &str) -> Result<DateTime<Utc>, &'static str> {
     let exact = || DateTime::parse_from_rfc3339(text).ok().map(|time| time.to_utc());
     let expected = "expected an age such as 30m, 2h or 7d, or a time such as 2026-03-01 14:30";
-    ago(text).or_else(exact).or_else(|| local(text)).ok_or(expected)
-}
-
-fn ago(text: &str) -> Option<DateTime<Utc>> {
-    const UNITS: [(char, i64); 5] =
-        [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
-    let (count, unit) =
-        UNITS.iter().find_map(|&(name, unit)| Some((text.strip_suffix(name)?, unit)))?;
-    let age = TimeDelta::try_seconds(i64::from(count.parse::<u32>().ok()?) * unit)?;
-    Utc::now().checked_sub_signed(age)
+    let ago = age(text).ok().and_then(|age| Utc::now().checked_sub_signed(age));
+    ago.or_else(exact).or_else(|| local(text)).ok_or(expected)
 }
 
 fn local(text: &str) -> Option<DateTime<Utc>> {

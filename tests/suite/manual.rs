@@ -1,0 +1,127 @@
+//! The examples in the README and the manual do what they say.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::guard::answers;
+use crate::support::{BINARY, Client, Scratch, finish};
+
+const README: &str = include_str!("../../README.md");
+const POLICY: &str = include_str!("../../docs/policy.md");
+const LIMITS: &str = include_str!("../../docs/limits.md");
+
+fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    page.split("```").filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+/// `program` in the scratch environment, with forge-bash on its PATH.
+fn installed(scratch: &Scratch, program: &str) -> Command {
+    let mut command = Command::new(program);
+    let environment = scratch.command(&[]);
+    command
+        .env_clear()
+        .envs(environment.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let path = format!(
+        "{}:{}",
+        Path::new(BINARY).parent().unwrap().display(),
+        std::env::var("PATH").unwrap()
+    );
+    command.env("PATH", path).current_dir(scratch.path("project"));
+    command
+}
+
+/// The rows of the first table after `heading`, each as the code spans in each of its cells.
+fn table(page: &str, heading: &str) -> Vec<Vec<Vec<String>>> {
+    let lines = page
+        .split_once(heading)
+        .unwrap()
+        .1
+        .lines()
+        .skip_while(|line| !line.starts_with("|-"))
+        .skip(1);
+    let spans = |cell: &str| {
+        cell.split('`').skip(1).step_by(2).map(|span| span.replace('\0', "|")).collect()
+    };
+    let row =
+        |line: &str| line.replace("\\|", "\0").trim_matches('|').split('|').map(spans).collect();
+    let rows: Vec<_> = lines.take_while(|line| line.starts_with('|')).map(row).collect();
+    assert!(rows.len() > 2, "{heading}");
+    rows
+}
+
+#[track_caller]
+fn assert_all(scratch: &Scratch, commands: &[String], verdict: &str) {
+    assert!(!commands.is_empty());
+    for (command, answer) in commands.iter().zip(answers(scratch, commands)) {
+        assert_eq!(answer["verdict"], verdict, "{command}");
+    }
+}
+
+#[test]
+fn each_console_example_prints_what_is_shown() {
+    for page in [README, POLICY] {
+        let scratch = Scratch::new();
+        let sessions: String =
+            blocks(page, "console").flat_map(|block| ["\n", block.trim_end()]).collect();
+        assert!(!sessions.is_empty());
+        for example in sessions.split("\n$ ").skip(1) {
+            let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
+            let pattern = format!("^{}$", regex::escape(shown).replace('…', ".*"));
+            let ended = finish(installed(&scratch, "bash").args(["-c", command]), "");
+            assert!(
+                regex::Regex::new(&pattern).unwrap().is_match(ended.stdout.trim_end()),
+                "{command}: {ended:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_readmes_first_command_and_its_config_work() {
+    let scratch = Scratch::new();
+    let first = blocks(README, "sh")
+        .next()
+        .unwrap()
+        .lines()
+        .find(|line| line.starts_with("forge-bash"))
+        .unwrap();
+    assert!(
+        finish(installed(&scratch, "bash").args(["-c", first]), "")
+            .stdout
+            .starts_with("hello\n[exit:0")
+    );
+    let config: Value = serde_json::from_str(blocks(README, "json").next().unwrap()).unwrap();
+    let server =
+        installed(&scratch, config["mcpServers"]["forge-bash"]["command"].as_str().unwrap());
+    assert_eq!(Client::initialized(server).run("echo hi").body().trim(), "hi");
+}
+
+#[test]
+fn each_matchers_examples_get_their_verdicts() {
+    let scratch = Scratch::new();
+    scratch.policy(blocks(POLICY, "yaml").next().unwrap());
+    assert_eq!(scratch.cli(&["policy", "validate"]).code, 0);
+    for row in table(POLICY, "| Matcher |") {
+        let program = if row[0][0].starts_with("scope") { "program: a" } else { "" };
+        scratch.policy(format!(
+            "version: 1\ninclude: []\nblocks:\n- id: r\n  message: m\n  {}\n  {program}",
+            row[0][0]
+        ));
+        assert_all(&scratch, &row[2], "block");
+        assert_all(&scratch, &row[3], "allow");
+    }
+}
+
+#[test]
+fn each_example_of_a_limit_gets_its_verdict() {
+    let tables = [
+        ("## What it follows", "block"),
+        ("## What it doesn't", "allow"),
+        ("## Where it assumes", "block"),
+    ];
+    for (heading, verdict) in tables {
+        table(LIMITS, heading).iter().for_each(|row| assert_all(&Scratch::new(), &row[1], verdict));
+    }
+}
