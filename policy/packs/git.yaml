@@ -26,13 +26,23 @@ blocks:
   - id: git-checkout-discard
     program: git
     subcommand: checkout
-    args: '^(--|\./?|:/|-f|--force)$'
+    args: '^(--|\./?|:/|\*)$'
     unless: {flags: [--ours, --theirs]}
-    message: This checkout discards uncommitted changes.
+    message: &checkout This checkout discards uncommitted changes.
     instead: git stash push, with the paths if you mean only some
     examples:
-      blocks: [git checkout -- ., git checkout ., git checkout HEAD -- src, git checkout -f main]
+      blocks: [git checkout -- ., git checkout ., git checkout HEAD -- src]
       allows: [git checkout main, git checkout -b topic, git checkout --theirs -- a.txt]
+
+  - id: git-checkout-force
+    program: git
+    subcommand: [checkout, switch]
+    flags: [-f, --force, --discard-changes]
+    message: *checkout
+    instead: git stash first, then switch without forcing
+    examples:
+      blocks: [git checkout -qf main, git switch --discard-changes main]
+      allows: [git checkout -bfix, git switch -c fix]
 
   - id: git-restore
     program: git
@@ -57,7 +67,7 @@ blocks:
   - id: git-force-push
     program: git
     subcommand: push
-    flags: [-f, --force]
+    flags: [-f, --force, --mirror]
     unless: &dry {flags: [-n, --dry-run]}
     message: &force Force-pushing rewrites shared history.
     instead: &lease git push --force-with-lease

@@ -4,8 +4,8 @@ version: 1
 blocks:
   - id: infra-destroy
     program: [terraform, tofu, terragrunt, pulumi, cdk]
-    subcommand: [destroy, run-all destroy]
-    unless: &preview {flags: [-help, --help, --preview-only]}
+    subcommand: [destroy, down, run destroy, run-all destroy]
+    unless: &preview {flags: [-h, -help, --help, --preview-only]}
     message: &destroy This destroys every resource of the stack.
     instead: &plan show the user the plan (terraform plan -destroy), and let them apply it
     examples:
@@ -24,8 +24,8 @@ blocks:
 
   - id: infra-kubectl-delete
     program: [kubectl, oc]
-    subcommand: "delete {ns,namespace,namespaces,project,node,nodes,pv,persistentvolume*,pvc,crd,crds}{,/*}"
-    unless: &dry {args: '^--dry-?run(=(client|server|true))?$'}
+    subcommand: "delete {,*\\,}{ns,[Nn]amespace{,s},project,node{,s},pv,persistentvolume*,pvc,crd{,s}}{,/*,\\,*}"
+    unless: &dry {args: '^(--dry-?run(=(client|server|true))?|-h|--help)$'}
     message: This deletes all that the namespace, node, volume or definition holds.
     instead: delete the workloads that you mean by name, or try it with --dry-run=server
     examples:
@@ -46,7 +46,7 @@ blocks:
   - id: infra-helm-uninstall
     program: helm
     subcommand: [uninstall, delete, del, un]
-    unless: {flags: [--dry-run, --help]}
+    unless: *dry
     message: This removes a release with all its resources.
     instead: helm rollback, or helm uninstall --dry-run to show the user what would go
     examples:
@@ -82,7 +82,7 @@ blocks:
       - ec2 terminate-instances
       - "{projects,group} delete"
       - "{sql,compute,container,storage} {instances,clusters,buckets} delete"
-    unless: {flags: [--dry-run, --help]}
+    unless: [*dry, {args: ^help$}]
     message: This deletes a cloud resource and its data.
     instead: describe the resource to the user, and let them delete it
     examples:
@@ -122,6 +122,7 @@ blocks:
   - id: infra-flush
     program: [mysqladmin, redis-cli, valkey-cli, mongosh, mongo]
     args: '(?i)^(drop|flushall|flushdb)$|\.dropDatabase\('
+    unless: {subcommand: [get, GET, set, SET]}
     message: *data
     instead: take a dump, and let the user drop it
     examples:

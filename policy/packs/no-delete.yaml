@@ -35,8 +35,8 @@ blocks:
   - id: no-delete-one-liner
     program: &interpreters ["python*", "pypy*", node, nodejs, bun, deno, perl, ruby, php]
     args: &deletes
-      - '(?:\b|^-[a-z])(?:rmtree|remove_tree|rmSync|unlinkSync|unlink|rm_rf?|removeSync)\s*\('
-      - '\b(?:os|Deno)\.remove\s*\(|\b(?:fs|promises|FileUtils)\.rm\s*\(|\bFile\.delete\s*\('
+      - '(?:\b|^-[a-z])(?:rmtree|remove_tree|rmSync|rmdirSync|unlinkSync|unlink|rm_rf?|removeSync)\s*\('
+      - '\b(?:os|Deno)\.remove\s*\(|(?:\bfs|\bpromises|\bFileUtils|\))\.rm\s*\(|\bFile\.delete\s*\('
       - '(?:^|[;{]\s*)(?:unlink|rmtree)\s+(?:["$@<\x27]|glob\b|for\b)|\bFileUtils\.rm(?:_rf?|_f)?\s'
     scope: local
     message: &code This code deletes files for good.

@@ -68,8 +68,9 @@ blocks:
       allows: [dd if=/dev/sda of=mbr.bin, make > /dev/null]
 
   - id: sr01-unknown-device
-    program: dd
-    args: ^of=/dev/…$
+    program: [dd, wipefs, shred, mke2fs, blkdiscard]
+    writes: /dev/*
+    args: ^(of=)?/dev/…$
     message: *device
     instead: *image
     examples:

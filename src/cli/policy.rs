@@ -88,6 +88,13 @@ fn init(out: &mut impl Write, from: &str, named: Option<&Path>) -> Result<()> {
 fn validate(out: &mut impl Write, policy: &Policy) -> Result<usize> {
     let (examples, wrong) = policy.try_examples();
     wrong.iter().try_for_each(|error| writeln!(out, "{error}"))?;
+    for rule in policy.rules().iter().filter(|rule| rule.examples.blocks.items().is_empty()) {
+        writeln!(
+            out,
+            "note: nothing proves that {} works: give it `examples: {{blocks: [COMMAND]}}`",
+            rule.id
+        )?;
+    }
     note_missing_packs(out, policy)?;
     let (sources, rules) = (sources(policy), policy.rules().len());
     match wrong.len() {

@@ -72,6 +72,7 @@ impl Walk<'_> {
                 walk.run_in_shell(&Command { words, span, redirected: &writes, first_substitution })
             })
         })?;
+        self.last_argument = lists.pop().and_then(|mut words| words.pop()).map(|last| last.text);
         hidden.into_iter().rev().for_each(|(key, binding)| self.state.restore(key, binding));
         Ok(())
     }

@@ -129,7 +129,10 @@ impl Walk<'_> {
                 self.run_filled(template, "{}", &path, command)?;
             }
         }
-        search.found(&search.printed).try_for_each(|path| self.print(&(path + "\n")))
+        search.lines().try_for_each(|line| {
+            self.budget.spend(line.len())?;
+            self.print(&line)
+        })
     }
 
     fn fd(&mut self, command: &Command) -> Walked {

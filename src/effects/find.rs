@@ -2,7 +2,7 @@
 
 use super::glob::Name;
 use super::invocation::{Field, Reach, Write};
-use super::text::{SOME, STAR, activate, may_be_empty};
+use super::text::{SOME, STAR, activate, base_name, may_be_empty};
 
 /// These select nothing. The number is how many values each takes.
 const NEUTRAL: &[(&str, usize)] = &[
@@ -22,7 +22,6 @@ const NEUTRAL: &[(&str, usize)] = &[
     ("-and", 0),
     ("(", 0),
     (")", 0),
-    ("-printf", 1),
     ("-regextype", 1),
 ];
 
@@ -47,7 +46,9 @@ pub struct Search<'a> {
     shallow: bool,
     pub commands: Vec<(&'a [Field], Filter)>,
     deletions: Vec<Filter>,
-    pub printed: Filter,
+    printed: Filter,
+    /// The value of `-printf`.
+    format: Option<&'a str>,
 }
 
 impl<'a> Search<'a> {
@@ -80,6 +81,9 @@ impl<'a> Search<'a> {
                                 && rest[at - 1].text.contains("{}"))
                     };
                     let end = (0..rest.len()).find(ends).unwrap_or(rest.len());
+                    if rest.first().is_some_and(|program| base_name(&program.text) == "rm") {
+                        search.deletions.push(filter.clone());
+                    }
                     search.commands.push((&rest[..end], filter.clone()));
                     // Its exit code is a test for what follows.
                     (filter.selective, values) = (true, end + 1);
@@ -89,6 +93,7 @@ impl<'a> Search<'a> {
                     values = 0;
                 }
                 "-o" | "-or" | "," => (filter.selective, values) = (false, 0),
+                "-printf" => search.format = Some(value),
                 "-mindepth" => filter.below |= value != "0",
                 "-maxdepth" => search.shallow = value == "1",
                 "-type" if matches!(value, "f" | "d") => filter.below = true,
@@ -132,7 +137,23 @@ impl<'a> Search<'a> {
         known.chain(unknown)
     }
 
-    /// What `-delete` takes.
+    /// What it prints for each path.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        let format = self
+            .format
+            .filter(|format| format.len() < 256)
+            .map_or("%p\n".into(), crate::syntax::unescape);
+        self.found(&self.printed).map(move |path| {
+            let mut pieces = format.split('%');
+            let first = pieces.next().unwrap_or_default().to_owned();
+            pieces.fold(first, |line, piece| match piece.strip_prefix('p') {
+                Some(after) => line + &path + after,
+                None => format!("{line}{SOME}{}", piece.get(1..).unwrap_or_default()),
+            })
+        })
+    }
+
+    /// What `-delete` or `-exec rm` takes.
     pub fn deleted(&self) -> Vec<Write> {
         let reaches: Vec<Reach> = match self.deletions.last() {
             _ if self.deletions.iter().any(|filter| !filter.selective) => vec![Reach::Tree],

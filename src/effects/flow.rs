@@ -17,6 +17,7 @@ impl Walk<'_> {
         match node {
             Node::Simple(simple) => self.simple(simple),
             Node::Test(words) => self.test(words),
+            Node::Negated(command) => self.node(command),
             Node::Sequence(nodes) => nodes.iter().try_for_each(|node| self.node(node)),
             Node::AndOr(first, rest) => self.and_or(first, rest),
             Node::Pipeline(stages) => self.forked(|walk| walk.pipeline(stages)),
@@ -108,12 +109,22 @@ impl Walk<'_> {
         let mut start = self.state.mark();
         // What each link since `start` changed: the chain may have stopped after any of them.
         let mut stops = vec![Changes::new()];
+        // The command that must have succeeded for the chain so far to have.
+        let mut last = Some(first);
         for (link, node) in rest {
             let before = self.state.mark();
+            last.into_iter().for_each(|last| self.assume(last, true));
+            last = (*link == Link::And).then_some(node);
             if *link == Link::And {
                 self.guarded(|walk| walk.node(node))?;
                 match std::mem::take(&mut self.left) {
-                    true => self.state.roll_back(before),
+                    true => {
+                        self.state.roll_back(before);
+                        if rest.len() == 1 {
+                            self.assume(first, false);
+                            stops = vec![self.state.changes(start)];
+                        }
+                    }
                     false => stops.push(self.state.changes(before)),
                 }
                 continue;
@@ -140,7 +151,11 @@ impl Walk<'_> {
         let mut pairs = lists.chunks_exact(2);
         for pair in &mut pairs {
             self.node(&pair[0])?;
-            branches.push(self.branch_from(start, |walk| walk.node(&pair[1]))?);
+            branches.push(self.branch_from(start, |walk| {
+                walk.assume(&pair[0], true);
+                walk.node(&pair[1])
+            })?);
+            self.assume(&pair[0], false);
             self.guards = guards + 1;
         }
         let otherwise = |walk: &mut Self| pairs.remainder().iter().try_for_each(|n| walk.node(n));

@@ -3,6 +3,7 @@
 //! It walks the tree as bash would, but takes every branch and runs nothing. A variable has a set
 //! of possible values, and text can have holes where its value isn't known (see [`text`]).
 
+mod assume;
 mod braces;
 mod builtins;
 mod command;

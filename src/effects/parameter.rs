@@ -64,6 +64,9 @@ impl Walk<'_> {
     }
 
     fn select(&self, name: &str, subscript: Option<&str>) -> Walked<Vec<Selected>> {
+        if let Some(last) = self.last_argument.as_ref().filter(|_| name == "_") {
+            return self.budget.spend(last.len()).map(|()| vec![Selected::text(last)]);
+        }
         let position = name.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
         let whole = matches!(name, "@" | "*") || matches!(subscript, Some("@" | "*"));
         let key = match name {

@@ -46,6 +46,15 @@ impl Walk<'_> {
             "ls" if arguments.has("-d") && !arguments.has("-l") => {
                 lines(operands().map(String::from).collect())
             }
+            "ls" if !arguments.has("-l -R")
+                && arguments.operands.len() < 2
+                && operands().all(is_literal) =>
+            {
+                format!("{STAR}\n")
+            }
+            "sed" | "awk" | "gawk" => {
+                operands().next().and_then(built_command).unwrap_or(UNKNOWN.into())
+            }
             "mktemp" => format!("/tmp/{SOME}\n"),
             "date" | "whoami" | "id" | "hostname" | "uname" | "nproc" | "uuidgen" | "seq" => {
                 format!("{SOME}\n")
@@ -58,7 +67,11 @@ impl Walk<'_> {
                     .into_iter()
                     .chain(operands().filter(|_| !reads_input))
                 {
-                    let text = self.file(path).and_then(|input| input.text);
+                    // The first few of `*` are not all of it.
+                    let is_whole = |text: &std::rc::Rc<str>| {
+                        !matches!(name, "head" | "tail") || !text.contains(STAR)
+                    };
+                    let text = self.file(path).and_then(|input| input.text).filter(is_whole);
                     self.print(text.as_deref().unwrap_or(UNKNOWN.encode_utf8(&mut [0; 4])))?;
                 }
                 return Ok(());
@@ -135,6 +148,22 @@ fn printf(format: &str, values: &[Field]) -> String {
             return text;
         }
     }
+}
+
+/// The line that `s/^/rm /` or `{ print "rm " $1 }` builds, where it starts like a command.
+fn built_command(script: &str) -> Option<String> {
+    let start = match script.strip_prefix('s').and_then(|rest| rest.split_at_checked(1)) {
+        Some((delimiter, rest)) if !delimiter.starts_with(char::is_alphanumeric) => {
+            let mut sides = rest.split(delimiter);
+            sides.next().filter(|from| {
+                matches!(from.trim_matches(['^', '$']), "" | ".*" | "(.*)" | r"\(.*\)")
+            })?;
+            sides.next()?
+        }
+        _ => script.split_once("print")?.1.trim_start_matches(['f', ' ', '(']).strip_prefix('"')?,
+    };
+    let words = start.split(['"', '\'', '\\', '&', '%']).next()?;
+    words.trim_start().contains(' ').then(|| format!("{words}{SOME}\n"))
 }
 
 fn directory_name(path: &str) -> String {

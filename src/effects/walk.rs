@@ -62,6 +62,8 @@ pub struct Walk<'a> {
     pub deferred: Vec<(Deferred, Route)>,
     pub frames: Vec<Frame>,
     pub calls: Vec<Call>,
+    /// `$_`. It changes with every command, so it is kept out of the state's journal.
+    pub last_argument: Option<String>,
     /// The aliases being expanded.
     pub aliases: Vec<String>,
     /// This path through the code has hit `exit`, `return` or the like.
@@ -89,6 +91,7 @@ impl<'a> Walk<'a> {
             deferred: Vec::new(),
             frames: Vec::new(),
             calls: Vec::new(),
+            last_argument: None,
             aliases: Vec::new(),
             left: false,
             guards: 0,

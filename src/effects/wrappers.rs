@@ -5,6 +5,7 @@ use super::invocation::Field;
 use super::options::{Arguments, canonical};
 use super::shells::joined;
 use super::state::Value;
+use super::text::{SOME, UNKNOWN};
 use super::walk::{Walk, Walked};
 use crate::syntax::is_name;
 
@@ -78,6 +79,12 @@ fn wrapper(key: &str) -> Option<Wrapper> {
         "uvx" | "poetry run" | "pipenv run" | "pdm run" | "hatch run" | "rye run" | "pixi run"
         | "conda run" | "bundle exec" | "pnpm exec" | "yarn exec" | "rbenv exec" | "pyenv exec"
         | "asdf exec" | "mise exec" => PLAIN,
+        "dotenv" | "cross-env" | "op run" | "lerna exec" | "nix develop" => PLAIN,
+        "aws-vault exec" => AFTER_ONE,
+        "watchexec" => CODE,
+        "hyperfine" => Wrapper { code: "-p --prepare -c --cleanup -s --setup", ..CODE },
+        "git filter-branch" => Wrapper { code: "--tree-filter", ..ONLY_OPTIONS },
+        "vagrant ssh" => Wrapper { place: Place::Host, code: "-c --command", ..ONLY_OPTIONS },
         "uv run" => Wrapper { directory: "--directory", ..PLAIN },
         "npx" => Wrapper { code: "-c --call", ..PLAIN },
         "env" => Wrapper { directory: "-C --chdir", ..PLAIN },
@@ -174,6 +181,14 @@ impl Walk<'_> {
             return self.split_string(&split, arguments.rest, command);
         }
         self.rest(wrapper, arguments.rest, command)?;
+        // In `env "$SETTING" a`, what was taken for the program may be an assignment.
+        let is_hole = |word: &&Field| {
+            !word.vanishes && word.text.chars().all(|c| matches!(c, UNKNOWN | SOME))
+        };
+        let holes = arguments.rest.iter().take_while(is_hole).count();
+        if holes > 0 && arguments.key == "env" {
+            self.rest(wrapper, &arguments.rest[holes..], command)?;
+        }
         // In `ssh $OPTIONS host a`, what was taken for the host may be no word.
         let is_remote = matches!(wrapper.place, Place::Host | Place::Container);
         if is_remote

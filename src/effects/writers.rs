@@ -3,14 +3,16 @@
 use super::find::Search;
 use super::invocation::{Field, Reach, Write};
 use super::options::{Arguments, canonical};
-use super::text::{PATH_MAX, SOME, STAR, base_name, is_literal};
+use super::text::{PATH_MAX, SOME, STAR, base_name, is_literal, may_be_empty};
 
 /// Which of a program's arguments it changes.
 #[derive(Clone, Copy, PartialEq)]
 enum Targets {
     Operands,
     /// The operands, which are gone afterwards.
-    Removed,
+    Deleted,
+    /// The operands, which are moved to a place of its own.
+    Trashed,
     /// The operands after a script, which is the first unless one of these options gives it.
     AfterScript(&'static str),
     /// The last operand, or where that is a folder, a file in it for each of the others.
@@ -33,14 +35,15 @@ struct Writer {
     unless: &'static str,
     /// With one of these options it takes a folder's contents too; `*` for always.
     recursive: &'static str,
+    /// The value of these options is a folder, into which it puts files of unknown names.
+    into: &'static str,
 }
 
 const fn writing(targets: Targets) -> Writer {
-    Writer { targets, when: "", unless: "", recursive: "" }
+    Writer { targets, when: "", unless: "", recursive: "", into: "" }
 }
 
 const OPERANDS: Writer = writing(Targets::Operands);
-const REMOVED: Writer = writing(Targets::Removed);
 
 fn writer(key: &str) -> Option<Writer> {
     use Targets::*;
@@ -50,10 +53,10 @@ fn writer(key: &str) -> Option<Writer> {
             OPERANDS
         }
         "vi" | "vim" | "nvim" => Writer { unless: "-R -M", ..OPERANDS },
-        "unlink" => REMOVED,
-        "rm" => Writer { recursive: "-r -R --recursive", ..REMOVED },
+        "unlink" => writing(Deleted),
+        "rm" => Writer { recursive: "-r -R --recursive", ..writing(Deleted) },
         "trash" | "trash-put" | "forge-bash trash" => {
-            Writer { recursive: "*", unless: "--list", ..REMOVED }
+            Writer { recursive: "*", unless: "--list", ..writing(Trashed) }
         }
         "mke2fs" => Writer { unless: "-n", ..OPERANDS },
         "wipefs" => Writer { when: "-a --all -o --offset", unless: "-n --no-act", ..OPERANDS },
@@ -77,10 +80,17 @@ fn writer(key: &str) -> Option<Writer> {
         "mv" => Writer { recursive: "*", ..writing(Moved) },
         "dd" | "dcfldd" => writing(Prefixed("of=")),
         "sort" | "curl" => writing(Value("-o --output")),
-        "wget" => writing(Value("-O --output-document")),
-        "tar" => {
-            Writer { when: "-c --create -r --append -u --update", ..writing(Value("-f --file")) }
+        "wget" => {
+            Writer { into: "-P --directory-prefix", ..writing(Value("-O --output-document")) }
         }
+        "unzip" => Writer { into: "-d", ..writing(Value("")) },
+        "ddrescue" => writing(AfterScript("")),
+        "sgdisk" => Writer { when: "-Z --zap-all -z --zap -o --clear", ..OPERANDS },
+        "tar" => Writer {
+            when: "-c --create -r --append -u --update",
+            into: "-C --directory",
+            ..writing(Value("-f --file"))
+        },
         _ => return None,
     })
 }
@@ -94,17 +104,26 @@ pub fn writes(program: &str, args: &[Field]) -> Vec<Write> {
         return Vec::new();
     }
     let arguments = Arguments::of(program, args);
+    let Some(writer) = writer(&arguments.key) else { return Vec::new() };
     let applies =
-        |w: &Writer| (w.when.is_empty() || arguments.has(w.when)) && !arguments.has(w.unless);
-    let Some(writer) = writer(&arguments.key).filter(applies) else { return Vec::new() };
+        (writer.when.is_empty() || arguments.has(writer.when)) && !arguments.has(writer.unless);
+    match arguments.value(writer.into) {
+        // The `-C` of `tar -c` is where it reads.
+        Some(folder) if !applies || writer.when.is_empty() => arrivals(&["."], &folder.text, false),
+        _ if applies => targets(&writer, &arguments),
+        _ => Vec::new(),
+    }
+}
+
+fn targets(writer: &Writer, arguments: &Arguments) -> Vec<Write> {
     let recursive = writer.recursive == "*" || arguments.has(writer.recursive);
     let reach = if recursive { Reach::Tree } else { Reach::File };
     let write = |path: &str| Write::to(path, reach.clone());
-    let remove = |path: &str| Write::removing(path, reach.clone());
     let operands = arguments.own_operands().iter().map(|operand| operand.text.as_str());
     match writer.targets {
         Targets::Operands => operands.map(write).collect(),
-        Targets::Removed => operands.map(remove).collect(),
+        Targets::Deleted => operands.map(|path| Write::removing(path, reach.clone())).collect(),
+        Targets::Trashed => operands.filter_map(moved).collect(),
         Targets::AfterScript(options) => {
             operands.skip(usize::from(!arguments.has(options))).map(write).collect()
         }
@@ -127,14 +146,24 @@ pub fn writes(program: &str, args: &[Field]) -> Vec<Write> {
             let mut writes = arrivals(&sources, destination, recursive);
             writes
                 .push(Write::to(destination, if replaces { Reach::Children } else { Reach::File }));
-            // `.` and `..` can't be moved.
-            sources.retain(|source| {
-                writer.targets == Targets::Moved && !matches!(base_name(source), "." | "..")
-            });
-            writes.extend(sources.into_iter().map(remove));
+            writes.extend(
+                sources.into_iter().filter(|_| writer.targets == Targets::Moved).filter_map(moved),
+            );
             writes
         }
     }
+}
+
+/// What moving `source` away takes.
+fn moved(source: &str) -> Option<Write> {
+    // `.` and `..` can't be moved, and `"$dir/$name"` means a thing in the folder.
+    let name = Some(base_name(source)).filter(|name| !matches!(*name, "." | ".."))?;
+    let folder = source.trim_end_matches('/').strip_suffix(name)?;
+    let is_unknown = !name.is_empty() && may_be_empty(name);
+    Some(Write::removing(
+        if is_unknown { format!("{folder}{SOME}") } else { source.into() },
+        Reach::Tree,
+    ))
 }
 
 /// Where `sources` land if `destination` is a folder.
@@ -144,8 +173,8 @@ fn arrivals(sources: &[&str], destination: &str, recursive: bool) -> Vec<Write> 
     }
     let arrival = |source: &&str| {
         let name = base_name(source);
-        // A bare `*` says nothing about the names that arrive.
-        if name.chars().all(|c| c == STAR) {
+        // `a/*` and `a/.` say nothing about the names that arrive.
+        if name == "." || name.chars().all(|c| c == STAR) {
             return Write::to(format!("{destination}/{SOME}"), Reach::File);
         }
         // What a copied folder holds isn't known. Its name is reason to suspect one level only.
@@ -153,5 +182,7 @@ fn arrivals(sources: &[&str], destination: &str, recursive: bool) -> Vec<Write> 
         let reach = if is_folder { Reach::Children } else { Reach::File };
         Write::to(format!("{destination}/{name}"), reach)
     };
-    sources.iter().map(arrival).collect()
+    // To rsync, `a/` is `a/.`.
+    let contents = sources.iter().any(|source| recursive && source.ends_with('/')).then_some(&".");
+    sources.iter().chain(contents).map(arrival).collect()
 }

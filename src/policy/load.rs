@@ -90,7 +90,15 @@ impl Loader {
             self.top += 1;
             match self.read(path) {
                 Ok(bytes) => self.file(path, &bytes, true)?,
-                Err(error) if !required && is_absent(path, &error) => {}
+                Err(error) if !required && is_absent(path, &error) => {
+                    let misnamed = path.with_extension("yml");
+                    if misnamed.exists() {
+                        return Err(LoadError::in_file(
+                            misnamed.display(),
+                            "rename it to policy.yaml, which is the file that is read",
+                        ));
+                    }
+                }
                 Err(error) => {
                     return Err(LoadError::in_file(
                         path.display(),
@@ -182,6 +190,9 @@ impl Loader {
     ) -> Result<(), LoadError> {
         if self.pack(name)? {
             return Ok(());
+        }
+        if name.contains(", ") {
+            return Err(error("several values take a list: [a, b]".into()));
         }
         if !name.contains(['/', '.']) {
             return Err(error(unknown(

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::diagnostic::LoadError;
+use super::diagnostic::{LoadError, nearest};
 use super::file::{self, Examples, Text};
 use super::matcher::{Evidence, Matcher, Placeholders, Question, Subject};
 use super::yaml::{Source, Step};
@@ -53,15 +53,27 @@ impl Rule {
         for (index, matchers) in written.unless.0.into_iter().flatten().enumerate() {
             let path = [Step::Key("unless"), Step::Item(index)];
             let exception = compile(matchers, &path)?;
-            if exception.count() == 0 && !exception.is_local {
+            if exception.repeats(&when) {
                 return Err(error(
                     &path,
-                    "`unless` has no matcher, so it would turn the rule off".into(),
+                    "`unless` has no matcher of its own, so it would turn the rule off".into(),
                 ));
             }
             unless.push(exception);
         }
-        let instead = written.instead.map(|Text(text)| text.trim().into());
+        let instead = written.instead.map(|Text(text)| text.trim().to_owned());
+        let braced = instead
+            .iter()
+            .flat_map(|text| text.split('{').skip(1))
+            .filter_map(|rest| rest.split_once('}'));
+        for (word, _) in braced {
+            if let Some(meant) = nearest(word, ["self", "operands"]).filter(|meant| *meant != word)
+            {
+                let message =
+                    format!("unknown placeholder `{{{word}}}`; did you mean `{{{meant}}}`?");
+                return Err(error(&[Step::Key("instead")], message));
+            }
+        }
         let (message, examples) = (message.trim().into(), written.examples.unwrap_or_default());
         Ok(Self { id, message, instead, examples, when, unless, source, index })
     }

@@ -110,6 +110,14 @@ impl Source {
                 unknown("value", value, known)
             }
             [key] if message.starts_with("missing field") => format!("`{key}` is missing"),
+            _ if message.starts_with("mapping values are not allowed") => {
+                "unexpected `:`: check the indentation, and quote a value that has `: ` in it"
+                    .into()
+            }
+            _ if message.contains("more than one document") => {
+                let second = self.text.rfind("\n---").map_or(0, |at| at + 1);
+                return self.error_at_offset(second, "`---` starts a second document: take it out");
+            }
             _ if message.starts_with("repetition limit") => BOMB.into(),
             _ if message.contains("while scanning an alias")
                 || message.starts_with("unknown anchor") =>

@@ -162,9 +162,9 @@ impl Lexer<'_> {
                 outline.keyword(keyword, Open::If, keyword);
             }
             "do" => {
-                if outline.keyword(keyword, Open::Loop, keyword) {
-                    outline.open.pop();
-                    outline.open.push(Open::Do);
+                let fits = outline.keyword(keyword, Open::Loop, keyword);
+                if let Some(open) = outline.open.last_mut().filter(|_| fits) {
+                    *open = Open::Do;
                 }
             }
             "fi" => self.close(outline, keyword, Open::If, keyword)?,
@@ -186,8 +186,7 @@ impl Lexer<'_> {
                 begin_function(outline, &name);
             }
             "coproc" => self.coprocess_name()?,
-            // `!` changes nothing about what runs.
-            _ => {}
+            _ => outline.negated = true,
         }
         Ok(())
     }

@@ -54,6 +54,8 @@ pub struct Outline {
     pub after_command: bool,
     /// A `|`, `&&` or `||` awaits its command.
     pub after_link: bool,
+    /// A `!` has come, and no command since.
+    pub negated: bool,
     /// The first thing seen that bash would reject.
     pub problem: Option<String>,
 }
@@ -65,6 +67,10 @@ impl Outline {
 
     /// Writes the letter for `piece`, between `before` and `after`.
     pub fn place(&mut self, before: &str, piece: Piece, after: &str) {
+        let piece = match (std::mem::take(&mut self.negated), piece) {
+            (true, Piece::Command(node)) => Piece::Command(Node::Negated(Box::new(node))),
+            (_, piece) => piece,
+        };
         self.text.push_str(before);
         self.attach(piece);
         self.text.extend(["c", after]);

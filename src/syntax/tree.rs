@@ -22,6 +22,8 @@ pub enum Node {
     Simple(Box<Simple>),
     /// `[[ -n $x ]]` or `(( x ))`: words that are expanded and run no program themselves.
     Test(Vec<Word>),
+    /// `! a`. Before a compound command, it marks the first command inside.
+    Negated(Box<Node>),
     /// `a; b` or `{ a; b; }`
     Sequence(Vec<Node>),
     /// `a && b || c`

@@ -169,6 +169,12 @@ pub fn grammar(key: &str) -> Grammar {
         "conda run" => exact("-n --name -p --prefix --cwd"),
         "npm" | "pnpm" | "yarn" => group("-C --dir --cwd --prefix -F --filter --workspace"),
         "npx" => exact("-p --package -c --call -w --workspace"),
+        "nix" | "op" | "aws-vault" | "lerna" | "vagrant" => group(""),
+        "op run" | "lerna exec" => exact("--env-file --scope --concurrency"),
+        "dotenv" => exact("-e -v -f --file"),
+        "watchexec" => exact("-e --exts -w --watch -i --ignore -f --filter -d --debounce"),
+        "hyperfine" => exact("-p --prepare -c --cleanup -s --setup -w --warmup -r --runs -n"),
+        "vagrant ssh" => exact("-c --command"),
         "nix-shell" => exact("--run --command -A --attr -I"),
 
         // Other machines
@@ -206,13 +212,15 @@ pub fn grammar(key: &str) -> Grammar {
         "curl" => exact(
             "-o --output -H --header -d --data -X --request -u --user -A -e -b -c -F -T -m -w -x",
         ),
-        "wget" => exact("-O --output-document -o --output-file -P -U -t -T"),
+        "wget" => exact("-O --output-document -o --output-file -P --directory-prefix -U -t -T"),
+        "unzip" => getopt("-d -P"),
         "tar" => getopt("-f --file -C --directory -T -X -I"),
         "chmod" | "chown" | "chgrp" => getopt(""),
         "crontab" => getopt("-u"),
         "forge-bash" => group(FORGE_BASH),
         "forge-bash trash" | "forge-bash run" | "forge-bash policy" => exact(FORGE_BASH),
 
+        "terraform" | "tofu" => plain(Words, "-var -var-file -target"),
         "git" => group("-C -c --git-dir --work-tree --namespace --config-env"),
         "git push" => getopt("-o --push-option --repo --receive-pack --exec"),
         "git clean" => getopt("-e --exclude"),
@@ -224,6 +232,7 @@ pub fn grammar(key: &str) -> Grammar {
         "git branch" => getopt("-u --set-upstream-to --sort"),
         "git stash" => getopt("-m --message"),
         "git rebase" => getopt("-x --exec --onto -s --strategy -X"),
+        "git filter-branch" => exact("--tree-filter --index-filter --env-filter --msg-filter"),
         "git submodule" | "git bisect" => group(""),
 
         _ => Grammar { known: false, ..getopt("") },

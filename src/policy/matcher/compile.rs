@@ -49,6 +49,11 @@ impl Placeholders {
         }
         let mut globs = Vec::new();
         for text in Glob::alternatives(glob).map_err(bad_glob)? {
+            let text = if text.len() > 1 && text.ends_with('/') {
+                format!("{text}{STAR}{STAR}")
+            } else {
+                text
+            };
             let mut add = |path: &str| globs.push(Glob::of(&normalize(path)));
             match text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
                 Some(rest) => self.home.iter().for_each(|home| add(&format!("{home}{rest}"))),
@@ -97,6 +102,9 @@ pub fn regex(pattern: &str) -> Result<Regex, String> {
 fn plain_name(text: &str) -> Result<Vec<Name>, String> {
     if text.contains(['“', '”', '‘', '’']) {
         return Err("these are typographic quotes: use plain ones, or none".into());
+    }
+    if text.starts_with('^') || text.ends_with('$') {
+        return Err("this is a glob and no regex: it always matches the whole word".into());
     }
     if text.contains([',', '|']) && !text.contains('{') {
         return Err("several values take a list: [a, b]".into());
@@ -157,6 +165,13 @@ impl Matcher {
             let compiled = if is_shipped { Default::default() } else { Some(regex(text)?).into() };
             Ok(vec![Pattern(text.into(), compiled)])
         };
+        let is_program = |word: &str| written.program.items().iter().any(|Text(own)| own == word);
+        let repeats =
+            |Text(text): &Text| text.split_once(' ').is_some_and(|(first, _)| is_program(first));
+        if let Some(index) = written.subcommand.items().iter().position(repeats) {
+            let message = "a subcommand starts after the program's name: leave that out";
+            return Err((vec![Step::Key("subcommand"), Step::Item(index)], message.into()));
+        }
         let mut matcher = Self::default();
         matcher.programs = matcher.key("program", written.program, program)?;
         matcher.subcommands = matcher.key("subcommand", written.subcommand, subcommand)?;
@@ -190,8 +205,11 @@ impl Matcher {
         for (index, Text(text)) in values.items().iter().enumerate() {
             let one = if text.trim().is_empty() {
                 Err("this value is empty".into())
+            } else if text.contains('\u{8}') {
+                Err("in double quotes, YAML reads \\b as a backspace: use single quotes".into())
             } else {
-                compile(text)
+                // A block scalar ends in a newline that nobody means.
+                compile(text.trim_end_matches('\n'))
             };
             compiled
                 .extend(one.map_err(|message| (vec![Step::Key(key), Step::Item(index)], message))?);

@@ -68,6 +68,16 @@ impl Matcher {
         self.written.len() - usize::from(self.is_local)
     }
 
+    /// Whether it holds wherever `other` does, because it only repeats what that says.
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.written.iter().all(|(key, own)| {
+            other
+                .written
+                .iter()
+                .any(|(same, values)| same == key && values.iter().all(|value| own.contains(value)))
+        })
+    }
+
     pub fn program_prefixes(&self) -> Vec<String> {
         match &self.programs[..] {
             [] => vec![String::new()],

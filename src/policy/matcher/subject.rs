@@ -127,6 +127,12 @@ impl<'a> Subject<'a> {
             for found in directories.resolve(text) {
                 let if_empty =
                     found.if_empty.then(|| (self.as_written(text), show(&found.path).into()));
+                // That `/` holds every path is no reason to suspect each `"$a/$b"`.
+                let reach = if found.if_empty && !matches!(reach, Reach::Named(_)) {
+                    &Reach::File
+                } else {
+                    reach
+                };
                 // All that is in a folder is as good as the folder, unless a name picks from it.
                 let folders = std::iter::successors(folder_of_contents(&found.path), |path| {
                     folder_of_contents(path)

@@ -82,6 +82,7 @@ fn show_gives_each_rules_origin_and_both_point_out_what_is_off() {
         )),
         "{shown}"
     );
+    assert!(scratch.cli(&["policy", "validate"]).stdout.contains("nothing proves that r works"));
     for text in [shown, scratch.cli(&["policy", "validate"]).stdout] {
         assert!(text.contains("note: sr01 is off") && !text.contains("no-rm is off"), "{text}");
     }

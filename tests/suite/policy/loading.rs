@@ -38,6 +38,14 @@ fn a_named_policy_that_is_missing_is_an_error() {
 }
 
 #[test]
+fn a_policy_saved_as_yml_is_not_passed_over_in_silence() {
+    let scratch = Scratch::new();
+    scratch.write("home/.config/forge-bash/policy.yml", one_rule("program: a"));
+    let ended = scratch.cli(&["check", "a"]);
+    assert!(ended.code == 2 && ended.stderr.contains("rename it to policy.yaml"), "{ended:?}");
+}
+
+#[test]
 fn only_a_top_file_gets_the_default_packs_and_a_file_included_twice_counts_once() {
     let scratch = Scratch::new();
     scratch.policy("version: 1");

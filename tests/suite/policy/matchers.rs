@@ -115,6 +115,7 @@ fn writes_are_redirects_and_what_programs_change() {
         ],
         &["a < /etc/x", "cp /etc/x .", "dd if=/etc/x", "sed s/a/b/ /etc/x"],
     );
+    rule("writes: /etc/", &["a > /etc/x/y"], &["a > /etcetera"]);
     rule(
         "removes: /srv/db",
         &["mv /srv/db x", "rm -r /srv"],
