@@ -103,6 +103,9 @@ fn plain_name(text: &str) -> Result<Vec<Name>, String> {
     if text.contains(['“', '”', '‘', '’']) {
         return Err("these are typographic quotes: use plain ones, or none".into());
     }
+    if text.contains(|c| ('！'..='～').contains(&c)) || (text.len() > 2 && text.ends_with('.')) {
+        return Err("a name has no full-width letters and no final period".into());
+    }
     if text.starts_with('^') || text.ends_with('$') {
         return Err("this is a glob and no regex: it always matches the whole word".into());
     }

@@ -71,6 +71,7 @@ fn each_fault_in_a_rule_is_named_at_its_place() {
         ("program: a\n    unless: {program: [a, b]}", "6:13: `unless` has no matcher of its own"),
         ("program: a\n    instead: b {operand}", "6:14: unknown placeholder `{operand}`"),
         ("instead: a: b", "5:15: unexpected `:`"),
+        ("program: git.", "5:14: a name has no full-width letters and no final period"),
         ("flags: force", "5:12: `force` is no flag"),
         ("flags: –force", "5:12: `–force` is no flag"),
         ("flags: -f --force", "5:12: a flag is one name"),
