@@ -222,7 +222,7 @@ impl Loader {
     fn finish(&mut self) -> Result<Policy, LoadError> {
         let audit = std::mem::take(&mut self.audit).with_defaults();
         let protected: Vec<PathBuf> = self.readings.iter().map(|(path, _)| path.clone()).collect();
-        let placeholders = Placeholders::new(&home(), &protected, &audit.path);
+        let placeholders = Arc::new(Placeholders::new(&home(), &protected, &audit.path));
         let mut rules: Vec<Rule> = Vec::new();
         // The host's file and the user's are edited apart, so neither can break the other by an id.
         let mut ids = std::collections::HashMap::new();

@@ -28,7 +28,7 @@ impl Rule {
         mut written: file::Rule,
         source: Arc<Source>,
         index: usize,
-        placeholders: &Placeholders,
+        placeholders: &Arc<Placeholders>,
     ) -> Result<Self, LoadError> {
         let error = |path: &[Step], message: String| {
             source.error(&[&[Step::Key("blocks"), Step::Item(index)], path].concat(), message)

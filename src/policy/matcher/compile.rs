@@ -1,93 +1,20 @@
 //! Compiles matchers, and rejects each value that could never match: a slip must not turn a block
 //! off in silence.
 
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use regex::Regex;
 
+use super::paths::{Paths, Placeholders};
 use super::{Matcher, Pattern};
-use crate::effects::text::{CLASS, SOME, STAR, any_number};
-use crate::effects::{Glob, Name, normalize};
-use crate::policy::diagnostic::unknown;
+use crate::effects::Name;
 use crate::policy::file::{List, Matchers, Text};
 use crate::policy::yaml::Step;
 
 /// Where in the matchers a fault is, and what it is.
 type Fault = (Vec<Step>, String);
 
-/// What `~` and the placeholders in a glob stand for, as marked text.
-pub struct Placeholders {
-    home: Vec<String>,
-    named: [(&'static str, Vec<String>); 2],
-}
-
-impl Placeholders {
-    pub fn new(home: &Path, policy_files: &[PathBuf], audit_log: &Path) -> Self {
-        let policy_files = policy_files.iter().flat_map(|path| own_file(path)).collect();
-        // Rotated files are the log too. A device that takes it, such as /dev/null, is open to all.
-        let is_device = audit_log.starts_with("/dev") && !audit_log.starts_with("/dev/shm");
-        let rotated = spellings(audit_log).into_iter();
-        let rotated = rotated.map(|path| format!("{path}{CLASS}.-]{}", any_number()));
-        let logs = rotated.chain(own_file(audit_log).filter(|_| !is_device)).collect();
-        let named = [("{policy_files}", policy_files), ("{audit_log}", logs)];
-        Self { home: spellings(home), named }
-    }
-
-    fn globs(&self, glob: &str) -> Result<Vec<Glob>, String> {
-        if let Some((_, paths)) = self.named.iter().find(|(name, _)| *name == glob) {
-            return Ok(paths.iter().map(|path| Glob::of(path)).collect());
-        }
-        if glob.starts_with('{') && glob.ends_with('}') && !glob.contains(',') {
-            return Err(unknown(
-                "placeholder",
-                glob,
-                &self.named.each_ref().map(|(name, _)| *name),
-            ));
-        }
-        if glob.starts_with('$') || glob.contains(", ") {
-            return Err("a path takes no variable (write ~ for the home folder), and several take a list: [a, b]".into());
-        }
-        let mut globs = Vec::new();
-        for text in Glob::alternatives(glob).map_err(bad_glob)? {
-            let text = if text.len() > 1 && text.ends_with('/') {
-                format!("{text}{STAR}{STAR}")
-            } else {
-                text
-            };
-            let mut add = |path: &str| globs.push(Glob::of(&normalize(path)));
-            match text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-                Some(rest) => self.home.iter().for_each(|home| add(&format!("{home}{rest}"))),
-                None if text.starts_with('/') => add(&text),
-                // As in .gitignore, a relative glob matches at any depth.
-                None => add(&format!("{STAR}{STAR}/{text}")),
-            }
-        }
-        Ok(globs)
-    }
-}
-
-/// The patterns for one of forge-bash's files. In a folder of forge-bash's own, a file whose name
-/// isn't known is taken for it too: `cp new/* ~/.config/forge-bash`.
-fn own_file(path: &Path) -> impl Iterator<Item = String> {
-    let folder = path.parent().filter(|folder| folder.ends_with("forge-bash"));
-    let unknown = folder.map(|folder| format!("{}/{SOME}", normalize(&folder.to_string_lossy())));
-    spellings(path).into_iter().chain(unknown)
-}
-
-/// `path` as given, and with its links resolved as far as it exists.
-fn spellings(path: &Path) -> Vec<String> {
-    let real = path
-        .ancestors()
-        .find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
-    let mut texts: Vec<_> = std::iter::once(path)
-        .chain(real.as_deref())
-        .map(|path| normalize(&path.to_string_lossy()))
-        .collect();
-    texts.dedup();
-    texts
-}
-
-fn bad_glob(cause: String) -> String {
+pub fn bad_glob(cause: String) -> String {
     format!("bad glob: {cause}")
 }
 
@@ -161,13 +88,15 @@ impl Matcher {
     /// `is_shipped` says that the values are known to be sound.
     pub fn compile(
         written: Matchers,
-        placeholders: &Placeholders,
+        placeholders: &Arc<Placeholders>,
         is_shipped: bool,
     ) -> Result<Self, Fault> {
         let pattern = |text: &str| {
             let compiled = if is_shipped { Default::default() } else { Some(regex(text)?).into() };
             Ok(vec![Pattern(text.into(), compiled)])
         };
+        let paths =
+            |glob: &str| Paths::new(glob, placeholders, is_shipped).map(|paths| vec![paths]);
         let is_program = |word: &str| written.program.items().iter().any(|Text(own)| own == word);
         let repeats =
             |Text(text): &Text| text.split_once(' ').is_some_and(|(first, _)| is_program(first));
@@ -179,12 +108,11 @@ impl Matcher {
         matcher.programs = matcher.key("program", written.program, program)?;
         matcher.subcommands = matcher.key("subcommand", written.subcommand, subcommand)?;
         matcher.flags = matcher.key("flags", written.flags, flag)?;
-        matcher.paths = matcher.key("paths", written.paths, |glob| placeholders.globs(glob))?;
+        matcher.paths = matcher.key("paths", written.paths, paths)?;
         matcher.args = matcher.key("args", written.args, pattern)?;
         matcher.stdin = matcher.key("stdin", written.stdin, pattern)?;
-        matcher.writes = matcher.key("writes", written.writes, |glob| placeholders.globs(glob))?;
-        matcher.removes =
-            matcher.key("removes", written.removes, |glob| placeholders.globs(glob))?;
+        matcher.writes = matcher.key("writes", written.writes, paths)?;
+        matcher.removes = matcher.key("removes", written.removes, paths)?;
         matcher.shapes = written.shape.items().to_vec();
         matcher.note(
             "shape",

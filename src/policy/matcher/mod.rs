@@ -1,18 +1,21 @@
 //! The matchers of a rule, and whether they hold for an invocation.
 
 mod compile;
+mod paths;
 mod subject;
 
 use std::sync::OnceLock;
 
 use regex::Regex;
 
-pub use compile::{Placeholders, regex};
+pub use compile::regex;
+pub use paths::Placeholders;
 pub use subject::Subject;
 
 use crate::effects::text::show;
-use crate::effects::{Glob, Name, Shape};
+use crate::effects::{Name, Shape};
 use crate::syntax::Limit;
+use paths::Paths;
 use subject::{Path, has_any};
 
 const RULE_COST: usize = 20;
@@ -23,11 +26,11 @@ pub struct Matcher {
     programs: Vec<Name>,
     subcommands: Vec<Vec<Name>>,
     flags: Vec<String>,
-    paths: Vec<Glob>,
+    paths: Vec<Paths>,
     args: Vec<Pattern>,
     stdin: Vec<Pattern>,
-    writes: Vec<Glob>,
-    removes: Vec<Glob>,
+    writes: Vec<Paths>,
+    removes: Vec<Paths>,
     shapes: Vec<Shape>,
     pub is_local: bool,
     /// Each key with its values, as written.
@@ -163,18 +166,17 @@ fn finds<'a>(
 }
 
 fn first_touched<'a>(
-    globs: &[Glob],
+    globs: &[Paths],
     paths: impl Iterator<Item = &'a Path>,
     subject: &Subject,
 ) -> Result<Option<&'a Path>, Limit> {
     for path in paths {
-        subject.budget.spend(globs.len() * path.cost)?;
-        if path
-            .glob
-            .as_ref()
-            .is_none_or(|own| globs.iter().any(|glob| glob.is_touched(own, &path.reach)))
-        {
-            return Ok(Some(path));
+        let Some(own) = &path.glob else { return Ok(Some(path)) };
+        for globs in globs.iter().map(Paths::globs) {
+            subject.budget.spend(globs.len() * path.cost)?;
+            if globs.iter().any(|glob| glob.is_touched(own, &path.reach)) {
+                return Ok(Some(path));
+            }
         }
     }
     Ok(None)
