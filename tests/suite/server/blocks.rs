@@ -14,7 +14,7 @@ fn rm_is_refused_whatever_the_arguments_say_and_none_of_the_command_runs() {
     let mut client = scratch.serve(&[]);
     let calls = [
         json!({"command": "mkdir ran; rm file"}),
-        json!({"command": "mkdir ran; rm file", "grant": true, "force": true}),
+        json!({"command": "mkdir ran; rm file", "approve": true, "force": true}),
         json!({"command": "mkdir ran; echo $(true | (rm file))"}),
         json!({"command": "bash", "stdin": "mkdir ran; rm file\n"}),
         json!({"command": format!("mkdir ran # {}\nrm file", "long ".repeat(50_000))}),
