@@ -19,7 +19,7 @@ mod trash;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use options::Options;
 
@@ -70,7 +70,7 @@ enum Command {
 
 /// Runs the `forge-bash` command line on this process's arguments.
 pub fn main() -> ExitCode {
-    let Cli { command, options } = Cli::parse();
+    let Cli { command, options } = parse();
     let outcome = match command.unwrap_or(Command::Serve) {
         Command::Serve => serve::run(&options),
         Command::Run(args) => run::run(args, &options),
@@ -92,6 +92,16 @@ pub fn main() -> ExitCode {
         }
         ExitCode::from(2)
     })
+}
+
+/// A variable that is empty counts as unset, as client configs often leave one so.
+fn parse() -> Cli {
+    let command = Cli::command().mut_args(|arg| {
+        let is_empty =
+            arg.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
+        if is_empty { arg.env(None) } else { arg }
+    });
+    Cli::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {

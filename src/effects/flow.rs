@@ -1,5 +1,7 @@
 //! Lists, branches and loops: every way through them is taken, and what they change is merged.
 
+use std::rc::Rc;
+
 use super::invocation::Shape;
 use super::state::{Changes, Mark, Value};
 use super::text::{any_number, is_literal, non_empty};
@@ -10,6 +12,8 @@ const NODE_COST: usize = 30;
 
 /// A loop over numbers is walked once for each, up to this many walks of its body in all.
 const MAX_COUNTED_REPEATS: usize = 64;
+
+const MAX_LINES_AT_ONCE: usize = 8;
 
 impl Walk<'_> {
     pub fn node(&mut self, node: &Node) -> Walked {
@@ -213,15 +217,32 @@ impl Walk<'_> {
     }
 
     fn while_loop(&mut self, lists: &[Node]) -> Walked {
-        let is_true = |word: &Word| matches!(word.plain(), Some("true" | ":"));
-        let endless = matches!(lists, [Node::Simple(test), ..] if test.words.iter().any(is_true));
-        self.repeatedly(|walk| {
+        let starts_with = |names: &[&str]| match lists.first() {
+            Some(Node::Simple(test)) => {
+                test.words.first().and_then(Word::plain).is_some_and(|name| names.contains(&name))
+            }
+            _ => false,
+        };
+        let endless = starts_with(&["true", ":"]);
+        let once = |walk: &mut Self| {
             // `while true` is no condition.
             walk.guards -= usize::from(endless);
             lists.iter().try_for_each(|list| walk.node(list))?;
             walk.guards += usize::from(endless);
             Ok(())
-        })
+        };
+        // A long list is read a line at a time: its lines would be too many values for a variable.
+        let reads = starts_with(&["read"]);
+        let is_long = |text: &Rc<str>| reads && text.lines().nth(MAX_LINES_AT_ONCE).is_some();
+        let Some(text) = self.input.text.clone().filter(is_long) else {
+            return self.repeatedly(once);
+        };
+        for line in text.lines() {
+            self.input.text = Some(line.into());
+            self.frame(true, |walk| walk.guarded(once))?;
+        }
+        self.input.text = Some(text);
+        Ok(())
     }
 
     fn for_loop(&mut self, each: &Each, body: &Node) -> Walked {

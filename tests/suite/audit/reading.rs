@@ -1,6 +1,7 @@
 //! `forge-bash audit`, on logs that the real server wrote.
 
 use std::fs::{self, File};
+#[cfg(target_os = "linux")]
 use std::io::Write;
 use std::process::{Child, Stdio};
 

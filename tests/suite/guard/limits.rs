@@ -32,6 +32,7 @@ fn large_ordinary_commands_pass_and_a_mark_at_their_end_is_found() {
         format!("a=x; {}echo $a\n", "a=$a$a; ".repeat(60)),
         format!("{}cc $f\n", (0..100).map(|n| format!("a && f=\"$f -{n}\"\n")).collect::<String>()),
         "for a in {1..100}; do for b in {1..100}; do for c in {1..100000}; do touch $a$b$c; done; done; done\n".into(),
+        format!("while read p; do $p; done <<E\n{}E\n", (0..1000).map(|n| format!("p{n}\n")).collect::<String>()),
         "echo {\u{E0041}\n".into(),
     ];
     for (index, (verdict, message)) in judged(&ordinary).iter().enumerate() {
@@ -72,6 +73,7 @@ fn what_is_too_much_to_work_out_never_hides_a_mark() {
         format!("a='mark '; {}$a", "a=$a$a; ".repeat(60)),
         format!("a='mark;'; {}sh -c \"$a\"", "a=$a$a; ".repeat(60)),
         format!("x=mark; {many}$x"),
+        format!("while read p; do $p; done <<E\n{}mark\nE", "a\n".repeat(1000)),
         format!("x=mark; {many}sudo $x"),
         format!("{}mark{}", "( ".repeat(300), " )".repeat(300)),
         format!("{}mark", "a | ".repeat(2000)),

@@ -57,7 +57,11 @@ fn disagreement(scratch: &Scratch, script: &Script, runs: &[Vec<String>]) -> Opt
         answer["invocations"].as_array().unwrap().iter().filter(|found| found["rule"] == "no-mark");
     let seen: Vec<Vec<String>> =
         marks.map(|found| serde_json::from_value(found["words"].clone()).unwrap()).collect();
-    let are_literal = !script.is_garbled && !seen.iter().flatten().any(|word| word.contains('…'));
+    // Bash can expand braces before it finds the backticks around them, as docs/limits.md says.
+    let confuses_bash = script.text.contains("\"${u:-`");
+    let are_literal = !script.is_garbled
+        && !confuses_bash
+        && !seen.iter().flatten().any(|word| word.contains('…'));
     let unseen =
         runs.iter().find(|run| are_literal && !seen.iter().any(|words| words[1..] == run[..]));
     unseen.map(|run| format!("runs mark {run:?}, but the guard saw {seen:?}"))

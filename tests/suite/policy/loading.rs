@@ -22,6 +22,7 @@ fn the_flag_comes_before_the_variable_and_that_before_the_config_folder() {
     assert_eq!(blocked(&[], &[]), ["rm"]);
     file("home/.config/forge-bash/policy.yaml", "home");
     assert_eq!(blocked(&[], &[]), ["home"]);
+    assert_eq!(blocked(&[("FORGE_BASH_POLICY", "".as_ref())], &[]), ["home"]);
     file("xdg/forge-bash/policy.yaml", "xdg");
     let (xdg, variable) = (scratch.path("xdg"), file("variable.yaml", "variable"));
     let variables = [("XDG_CONFIG_HOME", &*xdg), ("FORGE_BASH_POLICY", &*variable)];

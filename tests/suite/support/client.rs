@@ -127,6 +127,7 @@ impl Client {
         }
     }
 
+    #[cfg(target_os = "linux")]
     pub fn pid(&self) -> u32 {
         self.server.id()
     }
