@@ -125,7 +125,12 @@ impl Walk<'_> {
                 ),
                 Target::HereString(word) => fed(self.texts(word)?, self.invocations.len()),
                 Target::Read(word) => {
-                    self.texts(word)?.first().and_then(|path| self.file(path)).unwrap_or_default()
+                    let known = self.texts(word)?.first().and_then(|path| self.file(path));
+                    // A file that is missing keeps the command from running.
+                    if let Some(output) = self.output.as_mut().filter(|_| known.is_none()) {
+                        output.may_be_empty = true;
+                    }
+                    known.unwrap_or_default()
                 }
                 Target::Write(word) | Target::Duplicate(word) => {
                     let mut paths = self.word_lists(std::slice::from_ref(word))?.concat();

@@ -215,6 +215,7 @@ impl Walk<'_> {
         let output = self.deeper(|walk| walk.capture(|walk| walk.node(body)))?;
         self.route.anchor = anchor;
         let mut texts = vec![output.pieces.concat()];
+        texts.extend(output.may_be_empty.then(String::new));
         if output.branched {
             texts.extend(output.pieces.into_iter().take(MAX_ALTERNATIVES + 1));
         }

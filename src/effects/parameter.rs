@@ -119,8 +119,16 @@ impl Walk<'_> {
             self.parts(&parameter.operand, if is_pattern { Form::Pattern } else { Form::Text })?;
         let replacements = self.part_texts(&parameter.replacement)?;
         let is_list = matches!(&*parameter.name, "@" | "*") || parameter.subscript.is_some();
+        // A text with holes can't be edited, but what it is where they are empty can.
+        let emptied = values.iter().filter_map(|value| match &value.items[..] {
+            [text] if text.contains(UNKNOWN) && !may_be_empty(text) => {
+                Some(Selected::text(text.replace(UNKNOWN, "")))
+            }
+            _ => None,
+        });
+        let emptied: Vec<_> = emptied.collect();
         let mut results = Vec::new();
-        for value in &values {
+        for value in values.iter().chain(&emptied) {
             for (operand, replacement) in
                 operands.iter().flat_map(|o| replacements.iter().map(move |r| (o, r)))
             {

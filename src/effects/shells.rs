@@ -54,9 +54,9 @@ impl Walk<'_> {
     pub fn code_from(&mut self, input: &Input, reader: &Field) -> Walked {
         let Some(text) = &input.text else { return Ok(()) };
         self.note_piped_code(input.printers.clone())?;
-        // The script has used the input up.
+        // The script has used the input up. A shell ends its last line, even after a backslash.
         let outer = std::mem::take(&mut self.input);
-        self.code(&reader.with(text.replace('\0', "")))?;
+        self.code(&reader.with(text.replace('\0', "") + "\n"))?;
         self.input = outer;
         Ok(())
     }

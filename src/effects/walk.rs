@@ -31,6 +31,8 @@ pub struct Output {
     pub pieces: Vec<String>,
     /// Not all of the pieces need have been printed.
     pub branched: bool,
+    /// None of them need have been.
+    pub may_be_empty: bool,
     bytes: usize,
     guards: usize,
 }
