@@ -1,7 +1,7 @@
 //! Builds random bash around `mark`, a harmless program.
 //!
 //! Bash runs these, so they are harmless by construction: no slash is ever written, so every path
-//! stays in the scratch folder, and a script with a loop that could spin is never garbled.
+//! stays in the scratch folder, and a script that could then spin or hang is never garbled.
 
 use fastrand::Rng;
 
@@ -216,7 +216,8 @@ pub fn script(seed: u64) -> Script {
     let (kind, depth) = (rng.u8(0..10), rng.usize(0..4));
     let mut writer = Writer { rng, numbers: 0, is_harmless: kind < 2 };
     let mut text = writer.script(depth);
-    let is_garbled = kind >= 7 && !text.contains("while") && !text.contains("for ((");
+    let is_garbled =
+        kind >= 7 && !["while", "for ((", "coproc"].iter().any(|may_hang| text.contains(may_hang));
     for _ in 0..if is_garbled { writer.rng.usize(1..3) } else { 0 } {
         let at = text.floor_char_boundary(writer.rng.usize(0..text.len()));
         match writer.rng.bool() {
