@@ -50,7 +50,7 @@ blocks:
   - id: system-kill-all
     program: kill
     subcommand: "-1"
-    unless: {flags: [-0, -l]}
+    unless: {flags: ["-0", -l]}
     message: This kills every process that you may signal.
     instead: kill the process that you mean by its id
     examples:

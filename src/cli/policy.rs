@@ -58,8 +58,11 @@ pub fn run(Args { action }: Args, options: &Options) -> Result<ExitCode> {
 
 fn init(out: &mut impl Write, from: &str, named: Option<&Path>) -> Result<()> {
     let path = policy::user_path(named);
-    let (_, text) =
-        policy::POLICIES.iter().find(|(name, _)| *name == from).unwrap_or(&policy::POLICIES[0]);
+    let text = policy::POLICIES
+        .iter()
+        .find(|shipped| shipped.name == from)
+        .unwrap_or(&policy::POLICIES[0])
+        .yaml;
     let cannot = || format!("cannot write {}", path.display());
     let folder = path.parent().with_context(cannot)?;
     fs::create_dir_all(folder).with_context(cannot)?;

@@ -184,6 +184,7 @@ impl<'a> State<'a> {
             outcomes.entry(key).or_default().push(self.view(key, binding.as_ref()));
         }
         for (key, mut bindings) in outcomes {
+            let _ = self.budget.spend(CHANGE_COST);
             if bindings.len() < branches.len() {
                 bindings.insert(0, self.view(key, self.bindings.get(key)));
             }

@@ -35,7 +35,7 @@ fn in_project<T>(check: impl FnOnce(&Context) -> T) -> T {
 
 impl CaseFile {
     pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, LoadError> {
-        let Source { name, text } = Source::decode(path.display().to_string(), bytes)?;
+        let Source { name, text, .. } = Source::decode(path.display().to_string(), bytes)?;
         let mut file = Self { policy: None, cases: Vec::new() };
         for (index, line) in text.lines().enumerate() {
             let error = |message: &str| LoadError::at(&name, &text, (index + 1, 1), message);

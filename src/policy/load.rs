@@ -5,8 +5,6 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-
 use super::Policy;
 use super::audit::PartialAudit;
 use super::diagnostic::{LoadError, unknown};
@@ -81,7 +79,7 @@ struct Loader {
     done: HashSet<PathBuf>,
     open: Vec<PathBuf>,
     bytes: usize,
-    digest: Sha256,
+    sources: Vec<Arc<Source>>,
 }
 
 impl Loader {
@@ -108,7 +106,7 @@ impl Loader {
             }
         }
         if self.done.is_empty() {
-            let source = Source { name: "the built-in policy".into(), text: POLICIES[0].1.into() };
+            let source = Source::shipped("the built-in policy".into(), &POLICIES[0]);
             self.source(source, Path::new(""), true)?;
         }
         self.finish()
@@ -144,7 +142,6 @@ impl Loader {
 
     fn source(&mut self, source: Source, folder: &Path, is_top: bool) -> Result<(), LoadError> {
         let file = source.parse()?;
-        self.digest.update(source.text.as_bytes());
         if !matches!(file.version.0.trim(), "1" | "1.0") {
             let message =
                 format!("unknown version `{}`: this forge-bash reads version 1", file.version.0);
@@ -161,6 +158,7 @@ impl Loader {
             self.include(name, folder, error)?;
         }
         let source = Arc::new(source);
+        self.sources.push(source.clone());
         let rules = file.blocks.into_iter().flatten().enumerate();
         self.rules.extend(rules.map(|(index, rule)| (self.top, source.clone(), index, rule)));
         Ok(())
@@ -168,16 +166,12 @@ impl Loader {
 
     /// Gives `false` if there is no such pack.
     fn pack(&mut self, name: &str) -> Result<bool, LoadError> {
-        let Some(&(name, text)) = PACKS.iter().find(|(own, _)| *own == name) else {
+        let Some(pack) = PACKS.iter().find(|pack| pack.name == name) else {
             return Ok(false);
         };
         if !self.packs.contains(&name) {
-            self.packs.push(name);
-            self.source(
-                Source { name: format!("pack {name}"), text: text.into() },
-                Path::new(""),
-                false,
-            )?;
+            self.packs.push(pack.name);
+            self.source(Source::shipped(format!("pack {name}"), pack), Path::new(""), false)?;
         }
         Ok(true)
     }
@@ -198,7 +192,7 @@ impl Loader {
             return Err(error(unknown(
                 "pack",
                 name,
-                &PACKS.iter().map(|(name, _)| *name).collect::<Vec<_>>(),
+                &PACKS.iter().map(|pack| pack.name).collect::<Vec<_>>(),
             )));
         }
         let path = located(Path::new(name), folder);
@@ -239,11 +233,11 @@ impl Loader {
             rules.push(rule);
         }
         let files = self.readings.iter().filter(|(_, bytes)| bytes.is_ok());
-        let digest = self.digest.finalize_reset();
         Ok(Policy {
             rules: Rules::new(rules),
             audit,
-            digest: digest[..8].iter().map(|byte| format!("{byte:02x}")).collect(),
+            sources: std::mem::take(&mut self.sources),
+            digest: Default::default(),
             files: files.map(|(path, _)| path.clone()).collect(),
             packs: std::mem::take(&mut self.packs),
             protected,

@@ -23,6 +23,9 @@ pub use shipped::{POLICIES, SCHEMA_FILE};
 pub use verdict::{Block, Verdict, one_line};
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use sha2::{Digest, Sha256};
 
 use crate::effects::{Context, Effects, Invocation};
 use crate::syntax::{Budget, Limit};
@@ -34,7 +37,8 @@ use rule::{Rule, Rules};
 pub struct Policy {
     rules: Rules,
     audit: AuditSettings,
-    digest: String,
+    sources: Vec<Arc<yaml::Source>>,
+    digest: OnceLock<String>,
     files: Vec<PathBuf>,
     /// The packs that it includes.
     packs: Vec<&'static str>,
@@ -77,7 +81,13 @@ impl Policy {
 
     /// Identifies the text of the policy and of all that it includes.
     pub(crate) fn digest(&self) -> &str {
-        &self.digest
+        self.digest.get_or_init(|| {
+            let all = self
+                .sources
+                .iter()
+                .fold(Sha256::new(), |all, source| all.chain_update(&*source.text));
+            all.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+        })
     }
 
     pub(crate) fn audit(&self) -> &AuditSettings {

@@ -1,15 +1,26 @@
 //! The files under `policy/`, embedded so that the binary needs none beside it.
 
+pub struct Shipped {
+    pub name: &'static str,
+    pub yaml: &'static str,
+    /// The same, as `build.rs` converts it.
+    pub json: &'static str,
+}
+
 macro_rules! embed {
     ($folder:literal: $($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../../policy/", $folder, $name, ".yaml")))),*]
+        &[$(Shipped {
+            name: $name,
+            yaml: include_str!(concat!("../../policy/", $folder, $name, ".yaml")),
+            json: include_str!(concat!(env!("OUT_DIR"), "/", $name, ".json")),
+        }),*]
     };
 }
 
-/// By name. The first is the default.
-pub const POLICIES: &[(&str, &str)] = embed!("": "policy", "workspace");
+/// The first is the default.
+pub const POLICIES: &[Shipped] = embed!("": "policy", "workspace");
 
-pub const PACKS: &[(&str, &str)] =
+pub const PACKS: &[Shipped] =
     embed!("packs/": "no-rm", "sr01", "self-protect", "git", "no-delete", "infra", "system");
 
 /// What a top file with no `include` gets, each with what is possible without it.

@@ -8,6 +8,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
 use super::diagnostic::{LoadError, unknown};
 use super::file::File;
+use super::shipped::Shipped;
 
 /// The most bytes in a policy with its includes, also after its aliases are expanded.
 pub const MAX_BYTES: usize = 4 << 20;
@@ -21,6 +22,7 @@ pub struct Source {
     /// Its path, or a pack's name.
     pub name: String,
     pub text: std::borrow::Cow<'static, str>,
+    json: Option<&'static str>,
 }
 
 /// One step on the way to a value.
@@ -32,10 +34,14 @@ pub enum Step {
 }
 
 impl Source {
+    pub fn shipped(name: String, shipped: &Shipped) -> Self {
+        Self { name, text: shipped.yaml.into(), json: Some(shipped.json) }
+    }
+
     /// Takes UTF-8, or UTF-16 with its byte order mark.
     pub fn decode(name: String, bytes: &[u8]) -> Result<Self, LoadError> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Self { name, text: text.into_owned().into() };
+        let source = Self { name, text: text.into_owned().into(), json: None };
         match source.text.find([char::REPLACEMENT_CHARACTER, '\0']) {
             Some(at) if malformed || source.text.contains('\0') => {
                 Err(source.error_at_offset(at, "this is not UTF-8 text: save the file as UTF-8"))
@@ -46,10 +52,14 @@ impl Source {
 
     /// Whether it is embedded, and so known to be sound.
     pub fn is_shipped(&self) -> bool {
-        matches!(self.text, std::borrow::Cow::Borrowed(_))
+        self.json.is_some()
     }
 
     pub fn parse(&self) -> Result<File, LoadError> {
+        if let Some(json) = self.json {
+            return serde_json::from_str(json)
+                .map_err(|error| LoadError::in_file(&self.name, error));
+        }
         let is_blank =
             |line: &str| matches!(line.trim(), "" | "---") || line.trim().starts_with('#');
         if self.text.lines().all(is_blank) {
@@ -57,8 +67,9 @@ impl Source {
                 self.error_at_offset(0, "the file is empty: a policy needs at least `version: 1`")
             );
         }
-        let scanned = if self.is_shipped() { Ok(()) } else { self.scan(None) };
-        scanned.and_then(|()| serde_yaml::from_str(&self.text)).map_err(|error| self.reword(&error))
+        self.scan(None)
+            .and_then(|()| serde_yaml::from_str(&self.text))
+            .map_err(|error| self.reword(&error))
     }
 
     /// An error about the value at `path`.

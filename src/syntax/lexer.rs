@@ -118,7 +118,7 @@ impl<'b> Lexer<'b> {
         let (start, pending) = (self.at, self.pending.len());
         let found = read(self)?;
         if found.is_none() {
-            self.budget.spend(8 * (self.at - start))?;
+            self.budget.spend(16 * (self.at - start))?;
             self.at = start;
             self.pending.truncate(pending);
         }
