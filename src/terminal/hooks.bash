@@ -5,6 +5,10 @@
 # command from a file and gives it to `eval`.
 #
 # Nothing here forks, and all of it must hold under any option, alias or IFS that a command sets.
+#
+# Code is kept in single quotes for later, `name=` is meant to be empty, PROMPT_COMMAND is a string or
+# an array by bash's version, and the linter doesn't see through `builtin export`.
+# shellcheck disable=SC2016,SC1007,SC2192,SC2128,SC2179,SC2034
 
 printf '\e]7770;%s;hello;%s;%s\a' "$FORGE_BASH_NONCE" "$$" "$BASH_VERSION"
 case $BASH_VERSION in [0-3].* | 4.[0-3].*) exit 1 ;; esac

@@ -4,11 +4,13 @@
 # user's rc file (empty for none).
 
 # The environment comes in a private file, because every user can read arguments.
+# shellcheck source=/dev/null
 . "$1/environment"
 : >"$1/environment"
 
 trap : INT QUIT
-cd "$4" 2>/dev/null
+# If the directory is gone, a shell elsewhere is better than none.
+cd "$4" 2>/dev/null || :
 FORGE_BASH_FOLDER=$1 FORGE_BASH_NONCE=$2 FORGE_BASH_START=$4 FORGE_BASH_RC=$5 \
     "$3" --rcfile "$1/hooks.bash" -i
 status=$?
