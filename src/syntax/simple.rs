@@ -55,7 +55,7 @@ impl Lexer<'_> {
             subscript = Some(self.subscript()?);
         }
         let Some(operator) = self.eat_any(&["=", "+="]) else { return Ok(None) };
-        self.budget.spend(2 * SIMPLE_COST)?;
+        self.budget.spend(4 * SIMPLE_COST)?;
         let value = if self.eat("(") {
             self.nested(|lexer| lexer.array(&mut subscript))?
         } else {
