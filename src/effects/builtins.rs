@@ -41,8 +41,10 @@ impl Walk<'_> {
                     self.deferred.push((Deferred::Trap(code.clone()), self.route.clone()));
                 }
             }
-            "exit" => self.end(None),
-            "return" => self.end(Some(false)),
+            "exit" | "return" => {
+                self.calls.last_mut().into_iter().for_each(|call| call.can_end = true);
+                if name == "exit" { self.left = true } else { self.leave(false) }
+            }
             "break" | "continue" => self.leave(true),
             "set" => self.set_positional(args),
             "shift" => self.shift(args.first().map_or(Some(1), |count| count.text.parse().ok()))?,
@@ -77,15 +79,6 @@ impl Walk<'_> {
             _ => return Ok(false),
         }
         Ok(true)
-    }
-
-    /// `exit`, or with `Some(false)` a `return`.
-    fn end(&mut self, of_loop: Option<bool>) {
-        self.calls.last_mut().into_iter().for_each(|call| call.can_end = true);
-        match of_loop {
-            Some(of_loop) => self.leave(of_loop),
-            None => self.left = true,
-        }
     }
 
     fn change_directory(&mut self, name: &str, arguments: &Arguments) -> Walked {

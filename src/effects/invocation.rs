@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::glob::Name;
 use super::options::Arguments;
 use super::path::Directories;
+use super::shells::quote;
 use super::text::{base_name, show};
 use crate::syntax::Span;
 
@@ -126,9 +127,7 @@ impl Invocation {
     /// The words after expansion, as a command line.
     pub fn expanded(&self) -> String {
         let words = self.words.iter().map(|word| match show(&word.text) {
-            text if text.is_empty() || text.contains(char::is_whitespace) => {
-                format!("'{}'", text.replace('\'', r"'\''")).into()
-            }
+            text if text.is_empty() || text.contains(char::is_whitespace) => quote(&text).into(),
             text => text,
         });
         words.collect::<Vec<_>>().join(" ")

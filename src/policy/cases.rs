@@ -133,9 +133,7 @@ impl Policy {
     }
 
     fn is_blocked_by(&self, rule: &Rule, example: &str) -> bool {
-        let quoted = |path: &Path| {
-            shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
-        };
+        let quoted = |path: &Path| super::verdict::quoted(&path.to_string_lossy());
         let policy_file = self.protected.last().map(|path| quoted(path)).unwrap_or_default();
         let command = example
             .replace("{policy_files}", &policy_file)

@@ -116,7 +116,7 @@ fn own_command() -> &'static str {
     })
 }
 
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     shlex::try_quote(text).unwrap_or_default().into()
 }
 
