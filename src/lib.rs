@@ -12,6 +12,7 @@ mod gate;
 mod mcp;
 mod pipeline;
 mod policy;
+mod project;
 mod syntax;
 mod terminal;
 mod trash;

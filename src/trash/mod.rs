@@ -33,7 +33,7 @@ impl Trash {
     pub fn here() -> Result<Self> {
         let cwd = std::env::current_dir().context("cannot find the working directory")?;
         // In a worktree or a submodule, `.git` is a file.
-        let root = cwd.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&cwd);
+        let root = crate::project::root(&cwd);
         let home = std::env::home_dir().unwrap_or_default();
         let homes = [place::locate(&home), home.canonicalize()].into_iter().flatten().collect();
         Ok(Self { folder: Folder::under(root), homes, cwd })
