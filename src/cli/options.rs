@@ -22,6 +22,10 @@ pub struct Options {
     #[arg(long, global = true, env = "FORGE_BASH_TMUX_SOCKET", value_name = "SOCKET")]
     pub tmux_socket: Option<PathBuf>,
 
+    /// Where trashed files go; a relative one starts at the project [default: outside the work tree]
+    #[arg(long, global = true, env = "FORGE_BASH_TRASH_DIR", value_name = "DIR")]
+    pub trash_dir: Option<PathBuf>,
+
     /// Where output that doesn't fit a reply is kept
     #[arg(long, global = true, env = "FORGE_BASH_SPILL_DIR", value_name = "DIR")]
     #[arg(default_value = "/tmp/forge-bash")]
