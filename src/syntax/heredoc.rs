@@ -63,7 +63,8 @@ impl Lexer<'_> {
             let tabs = whole.len() - line.len();
             let after = line.strip_prefix(&heredoc.delimiter);
             // In a substitution, `E)` ends the body too, and the rest of that line is code.
-            let closes = self.in_substitution && after.is_some_and(|after| after.contains(')'));
+            let closes =
+                after.zip(self.closer).is_some_and(|(after, closer)| after.contains(closer));
             if closes || after == Some("") || whole == heredoc.delimiter {
                 if closes {
                     self.at = start;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::heredoc::Pending;
 use super::limit::{Budget, Limit, MAX_NESTING};
-use super::tree::{Node, Part, Problem, Span};
+use super::tree::{Capture, Node, Part, Problem, Span};
 use super::word::Mode;
 
 /// Why the lexer can't go on.
@@ -31,8 +31,8 @@ pub struct Lexer<'b> {
     pub budget: &'b Budget,
     /// Heredocs whose bodies start on the next line.
     pub pending: Vec<Pending>,
-    /// Whether a `)` ends the script being read.
-    pub in_substitution: bool,
+    /// The `)` or `}` that ends the substitution being read.
+    pub closer: Option<&'static str>,
     /// The first construct that the end of the text left open.
     pub left_open: Option<&'static str>,
 }
@@ -49,7 +49,7 @@ pub fn is_boundary(byte: u8) -> bool {
 impl<'b> Lexer<'b> {
     pub fn new(source: Rc<str>, depth: usize, budget: &'b Budget) -> Self {
         let pending = Vec::new();
-        Self { source, at: 0, depth, budget, pending, in_substitution: false, left_open: None }
+        Self { source, at: 0, depth, budget, pending, closer: None, left_open: None }
     }
 
     /// A lexer for text that stands inside this one's.
@@ -77,8 +77,7 @@ impl<'b> Lexer<'b> {
         self.budget.spend(2 * self.source.len())?;
         self.parts(Mode::Text).or_else(|stop| {
             let start = self.source.find(['$', '`']).unwrap_or(0);
-            let body = Box::new(self.read_loosely(start, stop)?);
-            Ok(vec![Part::Command { body, quoted: true }])
+            Ok(vec![Part::command(Capture::Subshell, self.read_loosely(start, stop)?, true)])
         })
     }
 

@@ -71,7 +71,7 @@ impl Lexer<'_> {
                 outline.terminate();
                 continue;
             }
-            if self.in_substitution && self.sees(")") && !outline.open.contains(&Open::Subshell) {
+            if self.at_closer(outline) {
                 return Ok(());
             }
             self.budget.spend(TOKEN_COST)?;
@@ -88,6 +88,17 @@ impl Lexer<'_> {
                 None => self.command(outline)?,
             }
         }
+    }
+
+    /// Whether the substitution that the line stands in ends here.
+    fn at_closer(&mut self, outline: &Outline) -> bool {
+        let Some(closer) = self.closer else { return false };
+        let is_taken = outline.open.iter().any(|open| match open {
+            Open::Subshell => closer == ")",
+            Open::Group | Open::BracedDo => closer == "}",
+            _ => false,
+        });
+        !is_taken && self.sees(closer)
     }
 
     fn operator(&mut self, operator: &str, outline: &mut Outline) -> Lexed<()> {
@@ -113,6 +124,10 @@ impl Lexer<'_> {
         }
         if self.eat("(") {
             return self.open(outline, "(");
+        }
+        // Inside `${ …; }` a closing brace needs no blank after it.
+        if self.closer == Some("}") && self.eat("}") {
+            return self.keyword(outline, "}");
         }
         if let Some(opener) = self.eat_word(OPENERS) {
             return self.open(outline, opener);

@@ -1,7 +1,7 @@
 //! The tree that the rest of the program sees.
 
 use std::cell::OnceCell;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 /// A stretch of the text that was parsed.
@@ -147,12 +147,46 @@ pub enum Part {
     Quoted(String),
     /// `$x` or `${x:-a}`
     Parameter { parameter: Box<Parameter>, quoted: bool },
-    /// `$(a)` or `` `a` ``
-    Command { body: Box<Node>, quoted: bool },
+    /// `$(a)`, `` `a` ``, `${ a; }` or `${| a; }`
+    Command { body: Box<Substitution>, quoted: bool },
     /// `<(a)`, or `>(a)` where `written`.
     Process { body: Box<Node>, written: bool },
     /// `$((x + 1))`
     Arithmetic(Vec<Part>),
+}
+
+/// The inside of a command substitution.
+pub struct Substitution {
+    #[allow(dead_code)]
+    pub capture: Capture,
+    pub commands: Node,
+}
+
+impl Deref for Substitution {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.commands
+    }
+}
+
+/// Where a substitution's commands run, and what it expands to.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Capture {
+    /// `$(a)` or `` `a` ``: the output of a subshell.
+    Subshell,
+    /// `${ a; }`, from bash 5.3: the output of commands that run in the current shell. `local` and
+    /// `return` work as in a function.
+    CurrentShell,
+    /// `${| a; }`: likewise, but the value is what they leave in a local `REPLY`, and their output
+    /// isn't captured.
+    Reply,
+}
+
+impl Part {
+    pub(super) fn command(capture: Capture, commands: Node, quoted: bool) -> Self {
+        Self::Command { body: Box::new(Substitution { capture, commands }), quoted }
+    }
 }
 
 #[derive(Default)]

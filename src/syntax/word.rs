@@ -3,7 +3,7 @@
 use super::escape::unescape;
 use super::lexer::{CONTINUATION, Lexed, Lexer, Stop, is_boundary};
 use super::limit::{Limit, MAX_NESTING};
-use super::tree::{Node, Part, Word};
+use super::tree::{Capture, Node, Part, Word};
 
 const PART_COST: usize = 120;
 
@@ -106,7 +106,7 @@ impl Lexer<'_> {
             let count = parts.len();
             match byte {
                 b'<' | b'>' if !quoted && self.eat_any(&["<(", ">("]).is_some() => {
-                    let body = Box::new(self.substitution()?);
+                    let body = Box::new(self.substitution(")")?);
                     parts.push(Part::Process { body, written: byte == b'>' });
                 }
                 b'(' if opens_group(mode, parts) => self.enclosed(Mode::Group, parts)?,
@@ -209,14 +209,19 @@ impl Lexer<'_> {
                 Some(expression) => expression,
                 None => {
                     self.at += 1;
-                    Part::Command { body: Box::new(self.substitution()?), quoted }
+                    Part::command(Capture::Subshell, self.substitution(")")?, quoted)
                 }
             }),
             Some(b'[') => parts.push(Part::Arithmetic(self.subscript()?)),
-            _ => match self.parameter(quoted)? {
-                Some(parameter) => parts.push(Part::Parameter { parameter, quoted }),
-                None => push_text(parts, "$", quoted),
-            },
+            _ => {
+                if let Some(substitution) = self.braced_substitution(quoted)? {
+                    parts.push(substitution);
+                } else if let Some(parameter) = self.parameter(quoted)? {
+                    parts.push(Part::Parameter { parameter, quoted });
+                } else {
+                    push_text(parts, "$", quoted);
+                }
+            }
         }
         Ok(())
     }
@@ -256,13 +261,33 @@ impl Lexer<'_> {
         Ok(parts)
     }
 
-    /// Reads the commands after `$(` or `<(`, and the closing parenthesis.
-    fn substitution(&mut self) -> Lexed<Node> {
-        let outer = (std::mem::take(&mut self.pending), self.in_substitution);
-        self.in_substitution = true;
+    /// Reads the `{ a; }` of `${ a; }`. Bash 5.3 runs nothing of one that is never closed, such as
+    /// `${ a }`, so that is left to be read as older versions read it.
+    fn braced_substitution(&mut self, quoted: bool) -> Lexed<Option<Part>> {
+        self.attempt(|lexer| {
+            let capture = match lexer.eat_any(&["{ ", "{\t", "{\n", "{|"]) {
+                Some("{|") => Capture::Reply,
+                Some(_) => Capture::CurrentShell,
+                None => return Ok(None),
+            };
+            let left_open = lexer.left_open;
+            match lexer.substitution("}") {
+                Ok(commands) => Ok(Some(Part::command(capture, commands, quoted))),
+                Err(Stop::Unclosed(_)) => {
+                    lexer.left_open = left_open;
+                    Ok(None)
+                }
+                Err(limit) => Err(limit),
+            }
+        })
+    }
+
+    /// Reads the commands of a substitution, and its `closer`.
+    fn substitution(&mut self, closer: &'static str) -> Lexed<Node> {
+        let outer = (std::mem::take(&mut self.pending), self.closer.replace(closer));
         let body = self.nested(|lexer| {
             let mut lines = Vec::new();
-            while !lexer.eat(")") {
+            while !lexer.eat(closer) {
                 lexer.peek().ok_or(Stop::Unclosed("a `$(`"))?;
                 lines.extend(lexer.line()?);
             }
@@ -270,7 +295,7 @@ impl Lexer<'_> {
         });
         let unread = std::mem::replace(&mut self.pending, outer.0);
         self.pending.extend(unread);
-        self.in_substitution = outer.1;
+        self.closer = outer.1;
         body
     }
 
@@ -289,7 +314,7 @@ impl Lexer<'_> {
                 other => code.push(other),
             }
         }
-        Ok(Part::Command { body: Box::new(self.inner(&code).script()?), quoted: mode.quoted() })
+        Ok(Part::command(Capture::Subshell, self.inner(&code).script()?, mode.quoted()))
     }
 }
 
