@@ -11,11 +11,13 @@ use anyhow::{Context as _, Result, ensure};
 use super::Options;
 use super::options::Tools;
 use super::runtime::with_pipeline;
+use super::trash::total;
 use crate::effects::{Context, Environment};
 use crate::exec::{self, Variables};
 use crate::format::{Failure, Status};
 use crate::pipeline::{Caller, OneShot};
 use crate::policy::{Policy, Verdict};
+use crate::trash::{Scope, Trash};
 
 type Version = (u32, u32);
 
@@ -57,6 +59,7 @@ pub fn run(_: Args, options: &Options) -> Result<ExitCode> {
         ("bash", bash(&options.shell, &variables, terminal)),
         ("tmux", if terminal { tmux(&variables) } else { Finding::Skipped("--tools is exec") }),
         ("spill", spill(options)),
+        ("trash", trash(options)),
     ]);
     match policy {
         Ok(policy) => {
@@ -128,6 +131,30 @@ fn spill(options: &Options) -> Finding {
     match written {
         Ok(folder) => Finding::Works(folder.display().to_string()),
         Err(error) => broken(error, "give --spill-dir a folder that you own and that has room"),
+    }
+}
+
+/// Nothing empties the trash unasked, so this is where its size comes to light.
+fn trash(options: &Options) -> Finding {
+    let trash = match Trash::here(options.trash_dir.as_deref()) {
+        Ok(trash) => trash,
+        Err(error) => return broken(error, "give --trash-dir a folder of its own"),
+    };
+    if let Err(error) = trash.try_data_home() {
+        let fix = "make it writable, or give --trash-dir; until then the trash is in each project";
+        return Finding::Doubtful { cause: format!("{error:#}"), fix };
+    }
+    let mut problems = Vec::new();
+    match trash.entries(Scope::All, |error| problems.push(format!("{error:#}"))) {
+        Err(error) => broken(error, "give --trash-dir a folder that you own"),
+        Ok(entries) if problems.is_empty() => Finding::Works(format!(
+            "{} in all projects (`forge-bash trash --list --all`)",
+            total(&entries)
+        )),
+        Ok(entries) => Finding::Doubtful {
+            cause: format!("{} in all projects, and {}", total(&entries), problems.join("\n")),
+            fix: "what can't be read is never restored or purged; mend it or delete it yourself",
+        },
     }
 }
 

@@ -1,4 +1,4 @@
-//! The format of a `.trash` folder.
+//! One trash folder, and its entries.
 //!
 //! ```text
 //! .trash/.gitignore                               *
@@ -9,114 +9,119 @@
 //! A record is written before its item arrives and removed after it has left, so an item is never
 //! without one. Creating the record claims the timestamp, which keeps names unique.
 
-use std::ffi::{OsStr, OsString};
-use std::fs::{self, DirBuilder, File};
+use std::ffi::OsStr;
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, NaiveDateTime, TimeDelta, Utc};
-use serde::{Deserialize, Serialize};
 
-use super::{relocate, shown};
+use super::record::Record;
+use super::{relocate, shown, tree};
 
-const NAME: &str = ".trash";
 const RECORDS: &str = ".origins";
-const VERSION: u32 = 1;
 const STAMP: &str = "%Y%m%dT%H%M%S%.6fZ";
 /// How much of a name is kept, leaving room for the stamp within the usual 255 bytes.
 const NAME_BYTES: usize = 200;
 
-#[derive(Serialize, Deserialize)]
-struct Record {
-    v: u32,
-    /// Relative to the folder that holds the trash if it is inside, so that a project can move.
-    origin: Spelling,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-enum Spelling {
-    Text(String),
-    Bytes(Vec<u8>),
-}
-
-/// A `.trash` folder, which need not exist yet.
-#[derive(Clone)]
+/// A trash folder, which need not exist yet.
+#[derive(Clone, PartialEq)]
 pub struct Folder {
-    root: PathBuf,
     path: PathBuf,
 }
 
 /// One trashed file, folder or link.
-#[derive(Clone)]
 pub struct Entry {
     pub origin: PathBuf,
+    /// The project in which the command that trashed it ran.
+    pub project: PathBuf,
     pub stored: PathBuf,
     pub trashed: DateTime<Utc>,
     folder: Folder,
 }
 
 impl Folder {
-    pub fn under(root: &Path) -> Self {
-        Self { root: root.to_owned(), path: root.join(NAME) }
-    }
-
-    /// Whether forge-bash has used `path` as a trash folder.
-    pub fn is_at(path: &Path) -> bool {
-        path.ends_with(NAME) && path.join(RECORDS).is_dir()
+    /// `path` is located.
+    pub fn at(path: PathBuf) -> Self {
+        Self { path }
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
+    /// Whether forge-bash has used it as a trash folder, and may again.
+    pub fn exists(&self) -> bool {
+        self.records().is_dir() && self.ensure_safe().is_ok()
+    }
+
     /// Whether it exists and belongs to this user.
     pub fn is_ours(&self) -> bool {
         let user = rustix::process::geteuid().as_raw();
-        self.path.symlink_metadata().is_ok_and(|found| found.is_dir() && found.uid() == user)
+        self.path.symlink_metadata().is_ok_and(|found| found.uid() == user)
     }
 
-    /// Moves in what is at the absolute path `origin`, and says where it now is.
-    pub fn put(&self, origin: &Path) -> Result<PathBuf> {
-        let unusable = || format!("cannot use {} as the trash", shown(&self.path));
-        self.create().with_context(unusable)?;
+    /// Makes it ready for [`Self::put`].
+    pub fn create(&self) -> Result<()> {
+        self.ensure_safe()?;
+        // Private, as a file may come from a folder that was.
+        DirBuilder::new().recursive(true).mode(0o700).create(self.records())?;
+        // Someone else may have made it first.
+        self.ensure_safe()?;
+        if self.path.metadata()?.mode() & 0o077 != 0 {
+            // Some file systems have no modes, and must have a trash all the same.
+            let _ = fs::set_permissions(&self.path, Permissions::from_mode(0o700));
+        }
+        let ignore = self.path.join(".gitignore");
+        if ignore.symlink_metadata().map_or(true, |found| found.is_file() && found.len() == 0) {
+            fs::write(ignore, "*\n")?;
+        }
+        Ok(rustix::fs::access(self.records(), rustix::fs::Access::WRITE_OK)?)
+    }
+
+    /// Moves in what is at the located path `origin`, and says where it now is.
+    pub fn put(&self, origin: &Path, project: &Path) -> Result<PathBuf> {
         let _lock = self.lock(File::lock_shared);
-        let entry = self.claim(origin).with_context(unusable)?;
+        let record = Record { origin: origin.to_owned(), project: project.to_owned() };
+        let entry = self.claim(&record).with_context(|| self.unusable())?;
         let moved = relocate::relocate(origin, &entry.stored);
         entry.forget_if_gone();
         moved.map(|()| entry.stored)
     }
 
-    /// The entries, newest first. `warn` hears of each record that can't be read.
+    pub fn unusable(&self) -> String {
+        format!("cannot use {} as the trash", shown(&self.path))
+    }
+
+    /// The entries, in no order. `warn` hears of each record that can't be read.
     pub fn entries(&self, warn: impl FnMut(anyhow::Error)) -> Result<Vec<Entry>> {
         let mut entries = self.recorded(warn)?;
         entries.retain(Entry::is_stored);
         Ok(entries)
     }
 
-    /// Deletes for good the entries trashed up to `cutoff` and what interrupted runs left behind,
+    /// Deletes for good the entries that are `due` and what interrupted runs left behind,
     /// and returns those entries. Files that another tool put here stay.
     pub fn purge(
         &self,
-        cutoff: DateTime<Utc>,
+        due: impl Fn(&Entry) -> bool,
         mut warn: impl FnMut(anyhow::Error),
     ) -> Result<Vec<Entry>> {
-        self.ensure_plain()?;
+        self.ensure_safe()?;
         let lock = self.lock(File::lock);
         let mut purged = Vec::new();
         for entry in self.recorded(&mut warn)? {
-            if entry.trashed <= cutoff && entry.is_stored() {
-                match relocate::discard(&entry.stored) {
-                    Ok(()) => purged.push(entry.clone()),
-                    Err(error) => {
-                        warn(error.context(format!("cannot purge {}", shown(&entry.stored))))
-                    }
+            if !entry.is_stored() {
+                entry.forget_if_gone();
+            } else if due(&entry) {
+                match entry.discard() {
+                    Ok(()) => purged.push(entry),
+                    Err(error) => warn(error),
                 }
             }
-            entry.forget_if_gone();
         }
         if lock.is_some() {
             relocate::sweep(&self.path)?;
@@ -128,22 +133,23 @@ impl Folder {
         self.path.join(RECORDS)
     }
 
+    /// The folder that paths in records start from: the one that holds the trash, or its `.git`.
+    fn base(&self) -> &Path {
+        let mut holders = self.path.ancestors().skip(1);
+        holders.find(|holder| !holder.ends_with(".git")).unwrap_or(&self.path)
+    }
+
     /// A cloned repository could hold a symlink here, to send files elsewhere or have them purged.
-    fn ensure_plain(&self) -> Result<()> {
+    /// In a folder for everyone, such as `/tmp`, another user could have taken the name.
+    fn ensure_safe(&self) -> Result<()> {
+        const STICKY: u32 = 0o1000;
         for path in [&self.path, &self.records()] {
             let plain = path.symlink_metadata().map_or(true, |found| found.is_dir());
             ensure!(plain, "{} is a file or a symlink, not a folder; rename it", shown(path));
         }
-        Ok(())
-    }
-
-    fn create(&self) -> Result<()> {
-        self.ensure_plain()?;
-        // Private, as a file may come from a folder that was.
-        DirBuilder::new().recursive(true).mode(0o700).create(self.records())?;
-        let ignore = self.path.join(".gitignore");
-        if ignore.symlink_metadata().map_or(true, |found| found.is_file() && found.len() == 0) {
-            fs::write(ignore, "*\n")?;
+        if self.path.exists() && !self.is_ours() {
+            let for_everyone = self.base().metadata()?.mode() & STICKY != 0;
+            ensure!(!for_everyone, "{} belongs to another user", shown(&self.path));
         }
         Ok(())
     }
@@ -156,31 +162,25 @@ impl Folder {
         Some(records)
     }
 
-    fn claim(&self, origin: &Path) -> Result<Entry> {
-        let relative = origin.strip_prefix(&self.root).unwrap_or(origin);
-        let spelling = match relative.to_str() {
-            Some(text) => Spelling::Text(text.to_owned()),
-            None => Spelling::Bytes(relative.as_os_str().as_bytes().to_vec()),
-        };
-        let record = serde_json::to_string(&Record { v: VERSION, origin: spelling })? + "\n";
+    fn claim(&self, record: &Record) -> Result<Entry> {
+        let json = record.to_json(self.base())?;
         let mut time = Utc::now();
         loop {
-            let entry = self.entry(origin.to_owned(), time);
+            let entry = self.entry(record.clone(), time);
             match File::create_new(entry.record()) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                     time += TimeDelta::microseconds(1);
                 }
                 created => {
-                    created?
-                        .write_all(record.as_bytes())
-                        .inspect_err(|_| entry.forget_if_gone())?;
+                    created?.write_all(json.as_bytes()).inspect_err(|_| entry.forget_if_gone())?;
                     return Ok(entry);
                 }
             }
         }
     }
 
-    fn entry(&self, origin: PathBuf, trashed: DateTime<Utc>) -> Entry {
+    fn entry(&self, record: Record, trashed: DateTime<Utc>) -> Entry {
+        let Record { origin, project } = record;
         let name = origin.file_name().unwrap_or_default();
         let kept = match name.to_str() {
             Some(text) => (0..=NAME_BYTES).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0),
@@ -188,12 +188,12 @@ impl Folder {
         };
         let mut name = OsStr::from_bytes(&name.as_bytes()[..kept]).to_owned();
         name.push(format!(".{}", trashed.format(STAMP)));
-        Entry { stored: self.path.join(name), origin, trashed, folder: self.clone() }
+        Entry { stored: self.path.join(name), origin, project, trashed, folder: self.clone() }
     }
 
     /// An entry for each record, whether or not its item is there.
     fn recorded(&self, mut warn: impl FnMut(anyhow::Error)) -> Result<Vec<Entry>> {
-        self.ensure_plain()?;
+        self.ensure_safe()?;
         let files = match fs::read_dir(self.records()) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             files => files.with_context(|| format!("cannot read {}", shown(&self.path)))?,
@@ -206,7 +206,6 @@ impl Folder {
                 Err(error) => warn(error.context(format!("skipped {}", shown(&path)))),
             }
         }
-        entries.sort_by_key(|entry| std::cmp::Reverse(entry.trashed));
         Ok(entries)
     }
 
@@ -217,15 +216,8 @@ impl Folder {
         if !record.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
             return Ok(None);
         }
-        let record: serde_json::Value = serde_json::from_slice(&fs::read(record)?)?;
-        if record["v"] != VERSION {
-            bail!("it has format {}, and this forge-bash reads format {VERSION}", record["v"]);
-        }
-        let origin = match Record::deserialize(record)?.origin {
-            Spelling::Text(text) => OsString::from(text),
-            Spelling::Bytes(bytes) => OsString::from_vec(bytes),
-        };
-        Ok(Some(self.entry(self.root.join(origin), trashed.and_utc())))
+        let record = Record::from_json(&fs::read(record)?, self.base())?;
+        Ok(Some(self.entry(record, trashed.and_utc())))
     }
 }
 
@@ -241,6 +233,17 @@ impl Entry {
         let moved = relocate::relocate(&self.stored, &self.origin);
         self.forget_if_gone();
         moved
+    }
+
+    /// The bytes of its files.
+    pub fn size(&self) -> u64 {
+        tree::size(&self.stored)
+    }
+
+    fn discard(&self) -> Result<()> {
+        let discarded = relocate::discard(&self.stored);
+        self.forget_if_gone();
+        discarded.with_context(|| format!("cannot purge {}", shown(&self.stored)))
     }
 
     fn record(&self) -> PathBuf {

@@ -12,8 +12,9 @@ use anyhow::{Context, Result, ensure};
 use rustix::fs::{CWD, RenameFlags};
 use rustix::io::Errno;
 
+use super::delete::delete;
 use super::shown;
-use super::tree::{self, Tree};
+use super::tree::Tree;
 
 const TEMPORARY: &str = "forge-bash-tmp";
 
@@ -35,7 +36,7 @@ pub fn sweep(folder: &Path) -> Result<()> {
     for file in fs::read_dir(folder)? {
         let path = file?.path();
         if path.extension().is_some_and(|extension| extension == TEMPORARY) {
-            tree::delete(&path)?;
+            delete(&path)?;
         }
     }
     Ok(())
@@ -46,7 +47,7 @@ fn copy_and_delete(from: &Path, to: &Path) -> Result<()> {
     let staged = temporary_beside(to);
     let copied = original.copy_to(&staged).and_then(|()| Ok(rename(&staged, to)?));
     if copied.is_err() {
-        let _ = tree::delete(&staged);
+        let _ = delete(&staged);
         return copied;
     }
     let aside = set_aside(from).map_err(anyhow::Error::from).and_then(|aside| {
@@ -85,7 +86,7 @@ fn put_back(aside: &Path, path: &Path) -> Result<()> {
 
 /// What can't be deleted gets its name back, and isn't left hidden.
 fn delete_aside(path: &Path, aside: &Path) -> Result<()> {
-    tree::delete(aside).or_else(|error| put_back(aside, path).and(Err(error)))
+    delete(aside).or_else(|error| put_back(aside, path).and(Err(error)))
 }
 
 fn temporary_beside(path: &Path) -> PathBuf {

@@ -1,4 +1,4 @@
-//! Copies and deletes a file or a tree of them, never following a symlink or entering a mount.
+//! Measures and copies a file or a tree of them, never following a symlink or entering a mount.
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, XattrFlags};
 
+use super::mount::{Mount, MountPoints};
 use super::shown;
 
 /// What a path held at one moment.
@@ -20,35 +21,34 @@ pub struct Tree {
     nodes: Vec<(PathBuf, Metadata)>,
 }
 
-/// Deletes `root`, with any read-only folders in it.
-pub fn delete(root: &Path) -> Result<()> {
-    if !root.symlink_metadata()?.is_dir() {
-        return Ok(fs::remove_file(root)?);
-    }
-    Tree::walk(root, |folder, found| {
-        if found.mode() & 0o700 != 0o700 {
-            // If this was needed and failed, the deletion says so.
-            let _ = fs::set_permissions(folder, Permissions::from_mode(found.mode() | 0o700));
+/// The bytes of the files in `root`, leaving out what can't be read.
+pub fn size(root: &Path) -> u64 {
+    let mount = Mount::around(root);
+    let (mut bytes, mut pending) = (0, vec![root.to_owned()]);
+    while let Some(path) = pending.pop() {
+        let Ok(found) = path.symlink_metadata() else { continue };
+        if !found.is_dir() {
+            bytes += found.len();
+        } else if Mount::at(CWD, &path).ok() == mount
+            && let Ok(children) = fs::read_dir(&path)
+        {
+            pending.extend(children.flatten().map(|child| child.path()));
         }
-    })?;
-    Ok(fs::remove_dir_all(root)?)
+    }
+    bytes
 }
 
 impl Tree {
     pub fn survey(root: &Path) -> Result<Self> {
-        Self::walk(root, |_, _| {})
-    }
-
-    fn walk(root: &Path, before_entering: impl Fn(&Path, &Metadata)) -> Result<Self> {
-        let device = root.parent().unwrap_or(root).metadata()?.dev();
+        MountPoints::read().ensure_none_in(root)?;
+        let mount = Mount::around(root);
         let (mut nodes, mut pending) = (Vec::new(), vec![PathBuf::new()]);
         while let Some(relative) = pending.pop() {
             let path = below(root, &relative);
             let unreadable = || format!("cannot read {}", shown(&path));
             let found = path.symlink_metadata().with_context(unreadable)?;
             if found.is_dir() {
-                ensure!(found.dev() == device, "{} is a mount point", shown(&path));
-                before_entering(&path, &found);
+                ensure!(Mount::at(CWD, &path).ok() == mount, "{} is a mount point", shown(&path));
                 for child in fs::read_dir(&path).with_context(unreadable)? {
                     pending.push(relative.join(child.with_context(unreadable)?.file_name()));
                 }

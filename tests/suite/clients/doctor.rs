@@ -22,10 +22,32 @@ fn assert_fails(ended: &Ended, checks: &[&str], advice: &str) {
 fn a_sound_installation_passes_and_its_run_is_on_record() {
     let scratch = Scratch::new();
     let ended = scratch.cli(&["doctor"]);
-    let checks = ["bash", "tmux", "spill", "policy", "block", "run", "log"];
+    let checks = ["bash", "tmux", "spill", "trash", "policy", "block", "run", "log"];
     assert_eq!((ended.code, with(&ended, "ok")), (0, checks.to_vec()), "{ended:?}");
     assert_eq!(scratch.records("finish")[0]["tool"], "doctor");
     assert_eq!(fs::read_dir(scratch.path("project")).unwrap().count(), 0);
+}
+
+#[test]
+fn the_size_of_the_trash_is_reported_and_a_damaged_record_is_doubted() {
+    let scratch = Scratch::new();
+    // With its own `TMPDIR`, it doesn't count the trash of the real temp folder.
+    let run = |args| finish(scratch.command(args).env("TMPDIR", scratch.path("")), "");
+    scratch.write("project/big", [0; 2048]);
+    assert_eq!(run(&["trash", "big"]).code, 0);
+    let ended = run(&["doctor"]);
+    assert!(ended.stdout.contains("ok    trash   1 entry, 2.0 KB"), "{ended:?}");
+    scratch.write("project/.trash/.origins/20260301T091500.000001Z.json", "{");
+    assert_eq!(with(&run(&["doctor"]), "warn"), ["trash"]);
+    assert_fails(&run(&["doctor", "--trash-dir", "."]), &["trash"], "--trash-dir");
+}
+
+#[test]
+fn a_data_home_that_cannot_hold_the_trash_is_doubted() {
+    let scratch = Scratch::new();
+    scratch.write("home/.local/share", "");
+    let ended = scratch.cli(&["doctor"]);
+    assert_eq!((ended.code, with(&ended, "warn")), (0, vec!["trash"]), "{ended:?}");
 }
 
 #[test]

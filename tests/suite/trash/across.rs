@@ -8,6 +8,9 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::*;
 
+/// A move may end before it is seen under way, but not this often.
+const ATTEMPTS: usize = 50;
+
 fn elsewhere(scratch: &Scratch) -> tempfile::TempDir {
     let device = |path: &Path| path.metadata().unwrap().dev();
     let mut places = ["/dev/shm", env!("CARGO_TARGET_TMPDIR")].map(Path::new).into_iter();
@@ -46,10 +49,10 @@ fn a_tree_crosses_and_comes_back_the_same() {
         let before = snapshot(&path);
         trash_ok(&scratch, &[&path]);
         assert!(path.symlink_metadata().is_err());
-        assert_eq!(snapshot(&stored(&scratch.path("project"))[0]), before);
+        assert_eq!(snapshot(&stored(&scratch.path(USUAL))[0]), before);
         trash_ok(&scratch, &[Path::new("--restore"), &path]);
         assert_eq!(snapshot(&path), before);
-        assert!(stored(&scratch.path("project")).is_empty());
+        assert!(stored(&scratch.path(USUAL)).is_empty());
     }
     assert_eq!(fs::read_dir(other.path()).unwrap().count(), 1);
 }
@@ -67,7 +70,7 @@ fn an_original_that_cannot_be_copied_or_removed_stays_whole() {
         set_mode(&closed, open);
         assert!(ended.code == 1 && ended.stderr.contains("Permission denied"), "{ended:?}");
         assert_eq!(snapshot(&build), before);
-        assert!(stored(&scratch.path("project")).is_empty());
+        assert!(stored(&scratch.path(USUAL)).is_empty());
     }
 }
 
@@ -78,21 +81,22 @@ fn a_kill_while_copying_or_while_deleting_loses_nothing() {
     let many = other.path().join("many");
     make_many(&many);
     let before = snapshot(&many);
-    for watched in [&scratch.path("project/.trash"), other.path()] {
-        let mut caught = false;
-        while !caught {
-            let mut child = scratch.command(&["trash"]).arg(&many).spawn().unwrap();
-            caught = stop_at_temporary(&mut child, watched);
+    for watched in [&scratch.path(USUAL), other.path()] {
+        let kill_a_move = || {
+            let mut child = trash_command(&scratch, &[Path::new("-r"), &many]).spawn().unwrap();
+            let caught = stop_at_temporary(&mut child, watched);
             child.kill().unwrap();
             child.wait().unwrap();
             if !many.exists() {
                 trash_ok(&scratch, &[Path::new("--restore"), &many]);
             }
             assert_eq!(snapshot(&many), before);
-        }
+            caught
+        };
+        assert!((0..ATTEMPTS).any(|_| kill_a_move()), "no move was seen in {watched:?}");
     }
     trash_ok(&scratch, &["--purge"]);
-    assert!(stored(&scratch.path("project")).is_empty());
+    assert!(stored(&scratch.path(USUAL)).is_empty());
 }
 
 #[test]
@@ -101,10 +105,10 @@ fn a_file_written_during_the_copy_is_not_lost() {
     let other = elsewhere(&scratch);
     let many = other.path().join("many");
     make_many(&many);
-    loop {
-        let mut command = scratch.command(&["trash"]);
-        let mut child = command.arg(&many).stderr(std::process::Stdio::null()).spawn().unwrap();
-        let stopped = stop_at_temporary(&mut child, &scratch.path("project/.trash"));
+    for _ in 0..ATTEMPTS {
+        let mut command = trash_command(&scratch, &[&many]);
+        let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+        let stopped = stop_at_temporary(&mut child, &scratch.path(USUAL));
         let written = stopped && fs::write(many.join("late"), "").is_ok();
         if stopped {
             kill_process(Pid::from_child(&child), Signal::CONT).unwrap();
@@ -116,4 +120,45 @@ fn a_file_written_during_the_copy_is_not_lost() {
         }
         trash_ok(&scratch, &[Path::new("--restore"), &many]);
     }
+    panic!("no copy was seen under way");
+}
+
+#[test]
+fn a_repository_on_another_file_system_keeps_its_trash_in_the_common_git_directory() {
+    let scratch = Scratch::new();
+    let other = elsewhere(&scratch);
+    let run = |script: &str| {
+        let mut bash = sandboxed(&scratch, "bash");
+        succeeded(finish(bash.args(["-ec", script]).current_dir(other.path()), ""))
+    };
+    run("git init -q main && cd main
+         git -c user.name=a -c user.email=a@b commit -qm first --allow-empty
+         git worktree add -q ../linked && echo key > ../linked/.env");
+    let file = other.path().join("linked/.env");
+    let inode = file.metadata().unwrap().ino();
+    run("cd linked && forge-bash trash .env && git clean -qfdx
+         cd ../main && git clean -qfdx && git worktree remove ../linked");
+    let items = stored(&other.path().join("main/.git").join(private_name()));
+    assert_eq!(items[0].metadata().unwrap().ino(), inode, "it was copied");
+
+    assert_eq!(trash_ok(&scratch, &["--list"]), "");
+    assert!(trash_ok(&scratch, &["--list", "--all"]).contains("linked/.env"));
+    trash_ok(&scratch, &[Path::new("--restore"), &file]);
+    assert_eq!(fs::read_to_string(file).unwrap(), "key\n");
+
+    // The trash can't go into itself.
+    run("cd main && forge-bash trash -r .git && forge-bash trash --restore .git && git status");
+}
+
+#[test]
+fn a_working_directory_outside_the_temp_folders_is_refused() {
+    let scratch = Scratch::new();
+    let outside = tempfile::tempdir_in("/dev/shm").unwrap();
+    let cwd = outside.path().join("a/b");
+    fs::create_dir_all(&cwd).unwrap();
+    for (operand, reason) in [("../b", "is the working"), ("../../a", "holds the working")] {
+        let ended = finish(trash_command(&scratch, &["-rf", operand]).current_dir(&cwd), "");
+        assert!(ended.code == 1 && ended.stderr.contains(reason), "{ended:?}");
+    }
+    assert!(cwd.exists());
 }

@@ -50,7 +50,7 @@ fn restore_takes_the_newest_first_and_never_overwrites() {
         trash_ok(&scratch, &["a"]);
     }
     let file = scratch.path("project/a");
-    let items = stored(&scratch.path("project"));
+    let items = stored(&scratch.path(USUAL));
     let list = trash_ok(&scratch, &["--list"]);
     let listed: Vec<_> = list.lines().rev().map(|l| l.split('\t').nth(2).unwrap()).collect();
     assert_eq!(listed.iter().map(PathBuf::from).collect::<Vec<_>>(), items);
@@ -84,7 +84,7 @@ fn restore_makes_missing_folders_and_orders_several_paths() {
 fn restore_finds_the_trash_of_another_working_directory_even_after_a_move() {
     let scratch = Scratch::new();
     scratch.write("project/sub/a", "");
-    let mut command = scratch.command(&["trash", "a"]);
+    let mut command = trash_command(&scratch, &["--trash-dir", ".trash", "a"]);
     assert_eq!(finish(command.current_dir(scratch.path("project/sub")), "").code, 0);
     fs::rename(scratch.path("project/sub"), scratch.path("project/moved")).unwrap();
     trash_ok(&scratch, &["--restore", "moved/a"]);
@@ -105,7 +105,8 @@ fn purge_goes_by_the_time_of_trashing_and_leaves_what_others_put_there() {
     assert!(!old.exists());
     assert!(trash_ok(&scratch, &["--list"]).contains("recent"));
     trash_ok(&scratch, &["--purge"]);
-    assert_eq!(stored(&scratch.path("project")), [foreign]);
+    assert!(stored(&scratch.path(USUAL)).is_empty());
+    assert_eq!(stored(&scratch.path("project/.trash")), [foreign]);
     assert_eq!(walk(&scratch.path("project/.trash/.origins")).len(), 1);
 }
 
@@ -115,14 +116,60 @@ fn unclear_requests_are_errors_that_touch_nothing() {
     scratch.write("project/a", "");
     scratch.write("project/b", "");
     trash_ok(&scratch, &["a"]);
-    let before = snapshot(&scratch.path("project"));
+    let before = snapshot(&scratch.path(""));
     let requests = "|--pur|--purge b|--purge --list|--older-than 1d|--older-than 1d b|--restore\
-                    |--purge --older-than 30|--purge --older-than=-1d|--purge --older-than é|-i b";
+                    |--purge --older-than 30|--purge --older-than=-1d|--purge --older-than é\
+                    |--all|--all b|--all --restore a|--interactive=maybe b|--list --restore a\
+                    |--purge --restore a|--trash-dir . b|--trash-dir ~ b";
     for request in requests.split('|') {
         let args: Vec<_> = request.split_whitespace().collect();
         assert_eq!(trash(&scratch, &args).code, 2, "{request}");
     }
-    assert_eq!(snapshot(&scratch.path("project")), before);
+    assert_eq!(snapshot(&scratch.path("")), before);
+}
+
+/// The archive holds `project/.trash`, and in `before/` a copy of what was then trashed.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_trash_folder_that_the_first_release_wrote_is_listed_restored_whole_and_purged() {
+    let scratch = Scratch::new();
+    let archive = include_bytes!("written-by-cf47028.tar.gz");
+    succeeded(finish(sandboxed(&scratch, "tar").args(["-xpzf", "-", "-C", ".."]), archive));
+    assert_eq!(trash_ok(&scratch, &["--list"]).lines().count(), 5);
+    for name in [&b"build"[..], b"src/old.rs", b"notes.txt", b"caf\xe9\nb"] {
+        let name = OsStr::from_bytes(name);
+        trash_ok(&scratch, &[OsStr::new("--restore"), name]);
+        let in_folder = |folder| snapshot(&scratch.path(folder).join(name));
+        assert_eq!(in_folder("project"), in_folder("before"));
+    }
+    assert!(trash_ok(&scratch, &["--purge"]).starts_with("purged 1 entry from "));
+    assert!(stored(&scratch.path("project/.trash")).is_empty());
+}
+
+#[test]
+fn a_tree_deeper_than_path_max_is_purged_with_few_open_files() {
+    let scratch = Scratch::new();
+    script_ok(
+        &scratch,
+        "long=$(printf 'folder/%.0s' {1..100})
+         (for _ in {1..10}; do mkdir -p $long; cd -P $long; done; : > file)
+         ulimit -n 32
+         forge-bash trash -r folder
+         forge-bash trash --list
+         forge-bash trash --purge",
+    );
+    assert!(stored(&scratch.path(USUAL)).is_empty());
+}
+
+#[test]
+fn the_list_ends_with_the_total_size_on_stderr() {
+    let scratch = Scratch::new();
+    scratch.write("project/build/deep/a", [0; 2048]);
+    scratch.write("project/b", [0; 1024]);
+    trash_ok(&scratch, &["-r", "build", "b"]);
+    let ended = trash(&scratch, &["--list"]);
+    assert!(ended.stderr.ends_with(": 2 entries, 3.0 KB\n"), "{ended:?}");
+    assert_eq!(ended.stdout.lines().count(), 2);
 }
 
 #[test]
@@ -137,5 +184,5 @@ fn format_1_opens_and_a_later_or_damaged_record_is_left_alone() {
     assert_eq!(fs::read_to_string(scratch.path("project/b")).unwrap(), "b");
     let ended = trash(&scratch, &["--purge"]);
     assert!(ended.stderr.contains("it has format 2"), "{ended:?}");
-    assert_eq!(stored(&scratch.path("project")), [later, damaged]);
+    assert_eq!(stored(&scratch.path("project/.trash")), [later, damaged]);
 }

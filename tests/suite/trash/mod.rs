@@ -2,8 +2,11 @@
 
 mod across;
 mod agent;
+mod as_rm;
 mod keeping;
+mod mounts;
 mod moving;
+mod places;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -12,18 +15,53 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, lchown, symlink};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::support::{BINARY, Ended, Scratch, finish};
 
+/// The trash in the data home, from the scratch folder.
+const USUAL: &str = "home/.local/share/forge-bash/trash";
+
+/// `program` in the project, with forge-bash on its PATH.
+///
+/// The scratch folder is its `TMPDIR`. It lies in a real temp folder, whose trash would otherwise
+/// get what is outside the project, and be emptied by `--purge --all`.
+fn sandboxed(scratch: &Scratch, program: impl AsRef<OsStr>) -> Command {
+    let mut path = Path::new(BINARY).parent().unwrap().as_os_str().to_owned();
+    path.push(":");
+    path.push(std::env::var_os("PATH").unwrap());
+    let mut command = Command::new(program);
+    command.current_dir(scratch.path("project")).env_clear().env("PATH", path);
+    command.env("HOME", scratch.path("home")).env("TMPDIR", scratch.path(""));
+    command.env("XDG_DATA_HOME", scratch.path("home/.local/share"));
+    command
+}
+
+fn trash_command(scratch: &Scratch, args: &[impl AsRef<OsStr>]) -> Command {
+    let mut command = sandboxed(scratch, BINARY);
+    command.arg("trash").args(args);
+    command
+}
+
+/// Runs a script in the project. It must succeed. Returns stdout.
+#[track_caller]
+fn script_ok(scratch: &Scratch, script: &str) -> String {
+    succeeded(finish(sandboxed(scratch, "bash").args(["-ec", script]), ""))
+}
+
 /// Runs `forge-bash trash` in the project.
 fn trash(scratch: &Scratch, args: &[impl AsRef<OsStr>]) -> Ended {
-    finish(scratch.command(&["trash"]).args(args), "")
+    finish(&mut trash_command(scratch, args), "")
 }
 
 /// The same, where it must succeed. Returns stdout.
 #[track_caller]
 fn trash_ok(scratch: &Scratch, args: &[impl AsRef<OsStr>]) -> String {
-    let ended = trash(scratch, args);
+    succeeded(trash(scratch, args))
+}
+
+#[track_caller]
+fn succeeded(ended: Ended) -> String {
     assert_eq!(ended.code, 0, "{ended:?}");
     ended.stdout
 }
@@ -42,15 +80,18 @@ fn trash_unprivileged(scratch: &Scratch, folders: &[&Path], args: &[impl AsRef<O
     // The build folder may be closed to that user. `cp` makes the copy because a file that this
     // process had open for writing can stay open in another test's fork, and then can't be run.
     let binary = scratch.path("forge-bash");
-    assert!(std::process::Command::new("cp").arg(BINARY).arg(&binary).status().unwrap().success());
-    let mut command = std::process::Command::new(binary);
-    command.arg("trash").args(args).current_dir(scratch.path("project"));
-    finish(command.env_clear().env("HOME", scratch.path("home")).uid(NOBODY).gid(NOBODY), "")
+    assert!(Command::new("cp").arg(BINARY).arg(&binary).status().unwrap().success());
+    finish(sandboxed(scratch, binary).arg("trash").args(args).uid(NOBODY).gid(NOBODY), "")
 }
 
-/// The items in the trash under `root`, oldest first for one name.
-fn stored(root: &Path) -> Vec<PathBuf> {
-    let files = fs::read_dir(root.join(".trash")).unwrap().map(|file| file.unwrap().path());
+/// The name of this user's trash in a temp folder or a git directory.
+fn private_name() -> String {
+    format!(".forge-bash-trash-{}", rustix::process::geteuid().as_raw())
+}
+
+/// The items in a trash folder, oldest first for one name.
+fn stored(folder: &Path) -> Vec<PathBuf> {
+    let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
     let own = |path: &PathBuf| path.ends_with(".gitignore") || path.ends_with(".origins");
     let mut items: Vec<_> = files.filter(|path| !own(path)).collect();
     items.sort();

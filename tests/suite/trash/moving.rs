@@ -1,7 +1,5 @@
 //! What goes to the trash, and what doesn't.
 
-use std::process::Command;
-
 use super::*;
 
 #[test]
@@ -11,35 +9,19 @@ fn a_file_moves_quietly_and_gets_a_timestamp() {
     let ended = trash(&scratch, &["notes.txt"]);
     assert_eq!((ended.code, &*ended.stdout, &*ended.stderr), (0, "", ""));
     assert!(!file.exists());
-    let [item] = &stored(&scratch.path("project"))[..] else { panic!() };
+    let [item] = &stored(&scratch.path(USUAL))[..] else { panic!() };
     let stamped = regex::Regex::new(r"/notes\.txt\.\d{8}T\d{6}\.\d{6}Z$").unwrap();
     assert!(stamped.is_match(item.to_str().unwrap()), "{item:?}");
     assert_eq!(fs::read_to_string(item).unwrap(), "text");
-    assert_eq!(scratch.path("project/.trash").metadata().unwrap().mode() & 0o777, 0o700);
-}
-
-#[test]
-fn in_a_repository_the_trash_is_at_the_root_and_git_ignores_it() {
-    let scratch = Scratch::new();
-    let git = |args: &[&str]| {
-        let mut git = Command::new("git");
-        git.args(args).current_dir(scratch.path("project")).env_clear();
-        finish(git.env("PATH", std::env::var_os("PATH").unwrap()), "")
-    };
-    assert_eq!(git(&["init"]).code, 0);
-    scratch.write("project/src/old.rs", "");
-    let mut command = scratch.command(&["trash", "old.rs"]);
-    assert_eq!(finish(command.current_dir(scratch.path("project/src")), "").code, 0);
-    assert_eq!(stored(&scratch.path("project")).len(), 1);
-    let status = git(&["status", "--porcelain"]);
-    assert_eq!((status.code, &*status.stdout), (0, ""));
+    assert_eq!(scratch.path(USUAL).metadata().unwrap().mode() & 0o777, 0o700);
 }
 
 #[test]
 fn the_flags_of_rm_are_accepted_and_a_folder_needs_none() {
     let scratch = Scratch::new();
-    let long = "--recursive --force --dir --one-file-system --preserve-root";
-    for flags in ["", "-r", "-R", "-d", "-rf", "-fR", "-r -R -f -f", long] {
+    let long = "--recursive --force --dir --one-file-system --preserve-root \
+                --preserve-root=all --no-preserve-root --interactive=never";
+    for flags in ["", "-r", "-R", "-rd", "-rf", "-fR", "-r -R -f -f", long] {
         scratch.write("project/build/out", "");
         let args: Vec<_> = ["build"].into_iter().chain(flags.split_whitespace()).collect();
         assert_eq!(trash_ok(&scratch, &args), "");
@@ -50,11 +32,23 @@ fn the_flags_of_rm_are_accepted_and_a_folder_needs_none() {
 }
 
 #[test]
+fn a_note_says_where_rm_would_have_done_otherwise() {
+    let scratch = Scratch::new();
+    scratch.write("project/build/out", "");
+    symlink("build", scratch.path("project/link")).unwrap();
+    for (operand, note) in [("link/", "the symlink link/"), ("build", "rm leaves without -r")] {
+        let ended = trash(&scratch, &["-f", operand]);
+        assert!(ended.stderr.contains(note), "{ended:?}");
+        assert_eq!(succeeded(ended), "");
+    }
+}
+
+#[test]
 fn a_missing_path_fails_without_stopping_the_rest_unless_forced() {
     let scratch = Scratch::new();
     assert_eq!(trash(&scratch, &["-f", "missing", ""]).stderr, "");
     assert_eq!(trash_ok(&scratch, &["-f"]), "");
-    assert!(!scratch.path("project/.trash").exists());
+    assert!(!scratch.path(USUAL).exists());
     let file = scratch.write("project/a", "");
     let ended = trash(&scratch, &["missing", "a"]);
     assert_eq!(ended.code, 1);
@@ -77,16 +71,17 @@ fn a_symlink_moves_and_its_target_stays() {
 }
 
 #[test]
-fn the_home_folder_the_working_directory_and_what_holds_them_are_refused() {
+fn the_home_folder_the_trash_and_a_path_that_ends_in_dots_are_refused() {
     let scratch = Scratch::new();
-    scratch.write("project/sub/a", "");
+    scratch.write("project/sub/deep/a", "");
+    scratch.write("home/.local/share/a", "");
     symlink(scratch.path(""), scratch.path("project/up")).unwrap();
     let before = snapshot(&scratch.path(""));
     for (operand, reason) in [
-        (".", "is the working directory"),
-        ("sub/..", "is the working directory"),
-        ("../project/", "is the working directory"),
-        ("..", "holds the working directory"),
+        (".", "ends in . or .."),
+        ("sub/.", "ends in . or .."),
+        ("sub/deep/..", "ends in . or .."),
+        ("../home/.local", "holds the trash"),
         ("../home", "is the home folder"),
         ("up/home", "is the home folder"),
     ] {
@@ -102,18 +97,17 @@ fn find_and_xargs_can_drive_it_and_nothing_is_trashed_twice() {
     for name in ["old/a.o", "b c.o", "src/d.o"] {
         scratch.write(format!("project/{name}"), "");
     }
-    trash_ok(&scratch, &["old"]);
-    let script = r#"find . -name '*.o' -print0 | xargs -0 "$0" trash -f -- &&
-                    find . -name '*.o' -exec "$0" trash {} +"#;
-    let mut bash = Command::new("bash");
-    bash.args(["-c", script, BINARY]).env("HOME", scratch.path("home"));
-    let ended = finish(bash.current_dir(scratch.path("project")), "");
+    let script = "export FORGE_BASH_TRASH_DIR=.trash
+                  forge-bash trash -r old
+                  find . -name '*.o' -print0 | xargs -0 forge-bash trash -f --
+                  find . -name '*.o' -exec forge-bash trash {} +";
+    let ended = finish(sandboxed(&scratch, "bash").args(["-ec", script]), "");
     assert!(ended.code == 0 && ended.stderr.contains("already in the trash"), "{ended:?}");
-    let items = stored(&scratch.path("project"));
+    let items = stored(&scratch.path("project/.trash"));
     assert_eq!(items.len(), 3);
     assert!(items[2].join("a.o").exists());
     assert_eq!(trash(&scratch, &["-rf", ".trash"]).code, 1);
-    assert_eq!(stored(&scratch.path("project")), items);
+    assert_eq!(stored(&scratch.path("project/.trash")), items);
 }
 
 #[test]
@@ -121,12 +115,12 @@ fn trashings_of_one_name_at_once_lose_nothing() {
     let scratch = Scratch::new();
     let start = |n: usize| {
         scratch.write(format!("project/{n}/same"), n.to_string());
-        scratch.command(&["trash", &format!("{n}/same")]).spawn().unwrap()
+        trash_command(&scratch, &[format!("{n}/same")]).spawn().unwrap()
     };
     for mut child in (0..32).map(start).collect::<Vec<_>>() {
         assert!(child.wait().unwrap().success());
     }
-    assert_eq!(stored(&scratch.path("project")).len(), 32);
+    assert_eq!(stored(&scratch.path(USUAL)).len(), 32);
     for n in 0..32 {
         trash_ok(&scratch, &["--restore", &format!("{n}/same")]);
         let content = fs::read_to_string(scratch.path(format!("project/{n}/same")));
@@ -139,7 +133,7 @@ fn a_trash_that_is_a_symlink_is_not_used() {
     let scratch = Scratch::new();
     let file = scratch.write("project/a", "");
     symlink(scratch.path("home"), scratch.path("project/.trash")).unwrap();
-    for args in [["a"], ["--purge"]] {
+    for args in [["--trash-dir=.trash", "a"], ["--trash-dir=.trash", "--purge"]] {
         let ended = trash(&scratch, &args);
         assert!(ended.code != 0 && ended.stderr.contains("symlink"), "{ended:?}");
     }
@@ -163,5 +157,5 @@ fn an_ordinary_user_can_trash_restore_and_purge_a_read_only_folder() {
     assert_eq!(snapshot(&scratch.path("project/cache")), before);
     run(&["cache"]);
     run(&["--purge"]);
-    assert!(stored(&scratch.path("project")).is_empty());
+    assert!(stored(&scratch.path(USUAL)).is_empty());
 }

@@ -1,0 +1,91 @@
+//! rm's `-f`, `-i`, `-I` and `--interactive`, each of which overrides those before it.
+
+use std::io::{self, BufRead, Write};
+
+use clap::{Arg, ArgAction, ArgMatches, Command, ValueEnum};
+
+/// What the flags come to, taken in their order.
+#[derive(Default)]
+pub struct Asking {
+    pub when: When,
+    /// A missing path is no error.
+    pub force: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum When {
+    #[default]
+    #[value(aliases = ["no", "none"])]
+    Never,
+    Once,
+    #[value(alias = "yes")]
+    Always,
+}
+
+const FORCE: &str = "force";
+const EACH: &str = "each";
+const ONCE: &str = "once";
+const INTERACTIVE: &str = "interactive";
+
+/// Asks as rm does, with or without a terminal: on stderr, for a line on stdin. None means no.
+pub fn agrees(question: &str) -> bool {
+    let _ = write!(io::stderr(), "forge-bash: {question}? ");
+    let mut answer = Vec::new();
+    let _ = io::stdin().lock().read_until(b'\n', &mut answer);
+    if answer.is_empty() {
+        let _ = writeln!(io::stderr(), "no answer came, so no");
+    }
+    matches!(answer.first(), Some(b'y' | b'Y'))
+}
+
+// Written out because the derived form forgets the order of flags.
+impl clap::Args for Asking {
+    fn augment_args(command: Command) -> Command {
+        let flag = |id, when| {
+            let arg = Arg::new(id).action(ArgAction::Append).num_args(0);
+            arg.value_parser(clap::value_parser!(When)).default_missing_value(when)
+        };
+        command.args([
+            flag(FORCE, "never").short('f').long(FORCE).help("Ignore paths that don't exist"),
+            flag(EACH, "always").short('i').help("Ask about each path, and read stdin"),
+            flag(ONCE, "once").short('I').help("Ask once, with -r or more than three paths"),
+            flag(INTERACTIVE, "always")
+                .long(INTERACTIVE)
+                .num_args(0..=1)
+                .require_equals(true)
+                .value_name("WHEN")
+                .help("Ask never, once as with -I, or always as with -i"),
+        ])
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Asking {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut given = Vec::new();
+        for id in [FORCE, EACH, ONCE, INTERACTIVE] {
+            if let (Some(places), Some(values)) = (matches.indices_of(id), matches.get_many(id)) {
+                given.extend(places.zip(values).map(|(place, &when)| (place, id, when)));
+            }
+        }
+        given.sort_by_key(|&(place, ..)| place);
+        let mut asking = Self::default();
+        for (_, id, when) in given {
+            asking.when = when;
+            if id == FORCE {
+                asking.force = true;
+            } else if when != When::Never {
+                asking.force = false;
+            }
+        }
+        Ok(asking)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! Trashing with rm's flags, so that `forge-bash trash` can take the place of the word `rm`.
+
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use super::asking::{Asking, When, agrees};
+use super::{Report, say, warn};
+use crate::trash::{Found, Trash, shown};
+
+/// With `-I`, rm asks about more operands than this.
+const FEW: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Trash folders with all that they hold; without it they go too, with a note
+    #[arg(short, long, visible_short_alias = 'R')]
+    recursive: bool,
+    /// Without -r, trash a folder only if it is empty
+    #[arg(short, long)]
+    dir: bool,
+    #[command(flatten)]
+    asking: Asking,
+    /// Say what is done with each path
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// From a folder with a mount point in it, trash all but that
+    #[arg(long)]
+    one_file_system: bool,
+    /// Roots and mount points are refused whatever these two say
+    #[arg(long, hide = true, num_args = 0..=1, require_equals = true, value_parser = ["all"])]
+    preserve_root: Option<Option<String>>,
+    #[arg(long, hide = true)]
+    no_preserve_root: bool,
+}
+
+pub fn all(trash: &Trash, paths: &[PathBuf], flags: &Flags, report: &mut Report) -> Result<()> {
+    if paths.is_empty() {
+        ensure!(flags.asking.force, "trash needs a PATH, --list, --restore or --purge");
+        return Ok(());
+    }
+    let asks_first = flags.asking.when == When::Once && (flags.recursive || paths.len() > FEW);
+    if asks_first && !agrees("trash all the paths given") {
+        return Ok(());
+    }
+    each(trash, paths, flags, report);
+    Ok(())
+}
+
+fn each(trash: &Trash, paths: &[PathBuf], flags: &Flags, report: &mut Report) {
+    for path in paths {
+        if let Err(error) = one(trash, path, flags, report) {
+            report.fail(error.context(format!("cannot trash {}", shown(path))));
+        }
+    }
+}
+
+fn one(trash: &Trash, operand: &Path, flags: &Flags, report: &mut Report) -> Result<()> {
+    let name = shown(operand);
+    let path = match trash.examine(operand)? {
+        Found::At(path) => path,
+        Found::Missing if flags.asking.force => return Ok(()),
+        Found::Missing => bail!("No such file or directory (-f ignores this)"),
+        // No failure, as find walks into the trash too.
+        Found::AlreadyTrashed => {
+            warn(format!("{name} is already in the trash, and stays there"));
+            return Ok(());
+        }
+    };
+    let found = path.symlink_metadata()?;
+    if found.is_dir() && flags.dir && !flags.recursive {
+        ensure!(children(&path)?.is_empty(), "Directory not empty (-r takes it whole)");
+    }
+    if flags.one_file_system && trash.holds_mount(&path) {
+        each(trash, &children(&path)?, flags, report);
+        return Ok(());
+    }
+    if flags.asking.when == When::Always && !agrees(&format!("trash {name}")) {
+        return Ok(());
+    }
+    let stored = trash.put(&path)?;
+    if flags.verbose {
+        say(format!("trashed {name} -> {}", shown(&stored)));
+    }
+    // Where rm would have done otherwise, whoever wrote the command for rm must hear of it.
+    if found.is_dir() && !flags.recursive && !flags.dir {
+        warn(format!("trashed the folder {name}, which rm leaves without -r; --restore undoes it"));
+    } else if found.is_symlink() && operand.as_os_str().as_bytes().ends_with(b"/") {
+        warn(format!("trashed the symlink {name}, and nothing in the folder that it leads to"));
+    }
+    Ok(())
+}
+
+fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    fs::read_dir(folder)?.map(|child| Ok(child?.path())).collect()
+}

@@ -1,0 +1,84 @@
+//! Where one mount ends and another begins. A device number can't tell: a bind mount shares it.
+
+use std::ffi::OsString;
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use rustix::fs::{AtFlags, CWD, Dev};
+
+use super::shown;
+
+/// What two folders share if a rename can go from one to the other.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Mount {
+    device: Dev,
+    /// Known from Linux 5.8 on.
+    id: Option<u64>,
+}
+
+/// The system's list of mount points. It is empty where there is no `/proc`.
+pub struct MountPoints(Vec<PathBuf>);
+
+impl Mount {
+    /// The mount of `path`, from the folder `at`.
+    pub fn at(at: BorrowedFd, path: &Path) -> io::Result<Self> {
+        let device = rustix::fs::statat(at, path, AtFlags::empty())?.st_dev;
+        Ok(Self { device, id: mount_id(at, path) })
+    }
+
+    /// The mount on which `path` is, or would be made.
+    pub fn around(path: &Path) -> Option<Self> {
+        path.ancestors().skip(1).find_map(|folder| Self::at(CWD, folder).ok())
+    }
+}
+
+impl MountPoints {
+    pub fn read() -> Self {
+        let table = std::fs::read("/proc/self/mountinfo").unwrap_or_default();
+        let rows = table.split(|&byte| byte == b'\n');
+        Self(rows.filter_map(|row| row.split(|&byte| byte == b' ').nth(4)).map(unescape).collect())
+    }
+
+    /// Whether something is mounted inside the located `path`, and nothing on `path` itself.
+    pub fn lie_below(&self, path: &Path) -> bool {
+        self.outermost_in(path).is_some_and(|point| point != path)
+    }
+
+    /// Fails if something is mounted on or inside the located `path`.
+    pub fn ensure_none_in(&self, path: &Path) -> Result<()> {
+        if let Some(point) = self.outermost_in(path) {
+            bail!("{} is a mount point", shown(point));
+        }
+        Ok(())
+    }
+
+    fn outermost_in(&self, path: &Path) -> Option<&PathBuf> {
+        self.0.iter().filter(|point| point.starts_with(path)).min()
+    }
+}
+
+/// The kernel writes a blank, a tab, a newline or a backslash as `\` and three octal digits.
+fn unescape(field: &[u8]) -> PathBuf {
+    let mut pieces = field.split(|&byte| byte == b'\\');
+    let mut path = pieces.next().unwrap_or_default().to_vec();
+    for (digits, rest) in pieces.filter_map(|piece| piece.split_at_checked(3)) {
+        path.push(digits.iter().fold(0, |byte, digit| byte << 3 | digit & 7));
+        path.extend(rest);
+    }
+    OsString::from_vec(path).into()
+}
+
+#[cfg(target_os = "linux")]
+fn mount_id(at: BorrowedFd, path: &Path) -> Option<u64> {
+    let wanted = rustix::fs::StatxFlags::MNT_ID;
+    let found = rustix::fs::statx(at, path, AtFlags::empty(), wanted).ok()?;
+    (found.stx_mask & wanted.bits() != 0).then_some(found.stx_mnt_id)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn mount_id(_: BorrowedFd, _: &Path) -> Option<u64> {
+    None
+}

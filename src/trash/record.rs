@@ -1,0 +1,69 @@
+//! The JSON that says where a trashed item came from.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+
+/// Both paths are absolute.
+#[derive(Clone)]
+pub struct Record {
+    pub origin: PathBuf,
+    pub project: PathBuf,
+}
+
+/// A path inside the trash folder's base is relative to it, so that a project that holds its own
+/// trash can move.
+#[derive(Serialize, Deserialize)]
+struct Json {
+    v: u32,
+    origin: Spelling,
+    /// Left out if it is the base.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<Spelling>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Spelling {
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+impl Record {
+    pub fn to_json(&self, base: &Path) -> Result<String> {
+        let origin = Spelling::of(&self.origin, base);
+        let project = (self.project != base).then(|| Spelling::of(&self.project, base));
+        Ok(serde_json::to_string(&Json { v: VERSION, origin, project })? + "\n")
+    }
+
+    pub fn from_json(text: &[u8], base: &Path) -> Result<Self> {
+        let json: serde_json::Value = serde_json::from_slice(text)?;
+        let found = &json["v"];
+        ensure!(*found == VERSION, "it has format {found}, and this forge-bash reads {VERSION}");
+        let Json { origin, project, .. } = Json::deserialize(json)?;
+        let project = project.map_or_else(|| base.to_owned(), |project| project.path(base));
+        Ok(Self { origin: origin.path(base), project })
+    }
+}
+
+impl Spelling {
+    fn of(path: &Path, base: &Path) -> Self {
+        let relative = path.strip_prefix(base).unwrap_or(path);
+        match relative.to_str() {
+            Some(text) => Self::Text(text.to_owned()),
+            None => Self::Bytes(relative.as_os_str().as_bytes().to_vec()),
+        }
+    }
+
+    fn path(self, base: &Path) -> PathBuf {
+        match self {
+            Self::Text(text) => base.join(text),
+            Self::Bytes(bytes) => base.join(OsString::from_vec(bytes)),
+        }
+    }
+}
