@@ -27,6 +27,7 @@ use mount::MountPoints;
 pub use path::shown;
 use path::{locate, locate_vacant, resolve};
 use places::{IN_PROJECT, Places};
+use refusal::is_system_root;
 pub use refusal::{ends_in_dots, refusal};
 
 pub struct Trash {
@@ -66,8 +67,9 @@ impl Trash {
         if let Some(chosen) = &places.chosen {
             // All that it holds would count as trashed, and be closed to other users.
             let mut in_use = homes.iter().chain(&places.temp_folders).chain([&places.project]);
-            let is_spare = !in_use.any(|folder| folder.starts_with(chosen.path()));
-            ensure!(is_spare, "{}: --trash-dir needs a folder of its own", chosen.unusable());
+            let is_taken = is_system_root(chosen.path())
+                || in_use.any(|folder| folder.starts_with(chosen.path()));
+            ensure!(!is_taken, "{}: --trash-dir needs a folder of its own", chosen.unusable());
         }
         Ok(Self { known: places.all(), mount_points: MountPoints::read(), cwd, homes, places })
     }

@@ -159,7 +159,10 @@ fn in_project(root: &Path) -> Folder {
 
 /// In the common git directory, which outlives `git clean` and `git worktree remove`.
 fn in_repository(work_tree: &Path) -> Option<Folder> {
-    Some(private_in(&project::common_git_directory(work_tree)?))
+    let common = project::common_git_directory(work_tree)?;
+    // A submodule's lies inside that of its parent, in a part that goes with a linked work tree.
+    let outer = common.ancestors().find(|folder| folder.ends_with(".git"));
+    Some(private_in(outer.unwrap_or(&common)))
 }
 
 /// This user's trash in a folder that others may use too. `*` passes over its name.

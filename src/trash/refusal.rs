@@ -59,7 +59,7 @@ pub fn ends_in_dots(operand: &Path) -> bool {
     matches!(names.rfind(|name| !name.is_empty()), Some(b"." | b".."))
 }
 
-fn is_system_root(path: &Path) -> bool {
+pub fn is_system_root(path: &Path) -> bool {
     let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return true };
     let rows = SYSTEM_ROOTS.iter().filter(|(folder, _)| parent == Path::new(folder));
     rows.flat_map(|(_, names)| names.split(' ')).any(|listed| listed == "*" || name == listed)

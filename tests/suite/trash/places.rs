@@ -52,6 +52,22 @@ fn a_data_home_inside_the_work_tree_gives_way_to_the_git_directory() {
 }
 
 #[test]
+fn a_submodules_trash_outlives_the_linked_work_tree_around_it() {
+    let scratch = Scratch::new();
+    script_ok(
+        &scratch,
+        "git init -q
+         git -c user.name=a -c user.email=a@b commit -qm first --allow-empty
+         git worktree add -q ../linked
+         (cd ../linked; git -c protocol.file.allow=always submodule add -q ../project sub)
+         (cd ../linked/sub; touch a; XDG_DATA_HOME=$PWD/data forge-bash trash a)
+         git worktree remove --force ../linked
+         forge-bash trash --restore ../linked/sub/a",
+    );
+    assert!(scratch.path("linked/sub/a").exists());
+}
+
+#[test]
 fn what_lies_in_a_temp_folder_and_in_no_project_stays_in_that_folder() {
     let scratch = Scratch::new();
     let file = scratch.write("job/out", "");
