@@ -1,22 +1,41 @@
 //! The server's stdin and stdout as an MCP transport.
 
+mod batches;
+mod incoming;
+mod lines;
+mod outline;
+
+use std::collections::VecDeque;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::Arc;
 
 use rmcp::RoleServer;
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
-use rmcp::transport::async_rw::AsyncRwTransport;
 use rustix::fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl, fstat};
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::net::unix::pipe;
+use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use batches::Batches;
+use incoming::Incoming;
+use lines::Lines;
 
 type Reader = Box<dyn AsyncRead + Send + Unpin>;
 type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 
+/// In place of rmcp's own, which takes no batches and leaves what it can't parse unanswered.
 pub struct Stdio {
-    lines: AsyncRwTransport<RoleServer, Reader, Writer>,
+    lines: Lines,
+    /// Messages that were read and not yet handed on, in the order of their arrival.
+    queue: VecDeque<ClientJsonRpcMessage>,
+    batches: Batches,
+    writer: Arc<Mutex<Writer>>,
+    /// The writes that rmcp didn't ask for, and so doesn't wait for.
+    own_writes: TaskTracker,
     ended: CancellationToken,
 }
 
@@ -41,7 +60,29 @@ impl Stdio {
             Some(fd) => Box::new(pipe::Sender::from_owned_fd_unchecked(fd)?),
             None => Box::new(tokio::io::stdout()),
         };
-        Ok((Self { lines: AsyncRwTransport::new(reader, writer), ended }, flags))
+        let stdio = Self {
+            lines: Lines::new(reader),
+            queue: VecDeque::new(),
+            batches: Batches::default(),
+            writer: Arc::new(Mutex::new(writer)),
+            own_writes: TaskTracker::new(),
+            ended,
+        };
+        Ok((stdio, flags))
+    }
+
+    fn accept(&mut self, incoming: Incoming) {
+        let Incoming { messages, refusals, is_batch } = incoming;
+        let ready = if is_batch { self.batches.open(&messages, refusals) } else { refusals };
+        self.write_later(ready);
+        self.queue.extend(messages);
+    }
+
+    /// As a task, because rmcp may drop a `receive` at any await.
+    fn write_later(&self, answers: Vec<String>) {
+        if !answers.is_empty() {
+            self.own_writes.spawn(write(self.writer.clone(), answers));
+        }
     }
 }
 
@@ -68,24 +109,35 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.lines.send(message)
+        write(self.writer.clone(), self.batches.route(&message))
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            match self.lines.receive().await {
-                // The server asks nothing, and rmcp quits on an answer that precedes the handshake.
-                Some(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) => {}
-                Some(message) => return Some(message),
-                None => {
-                    self.ended.cancel();
-                    return None;
-                }
+            if let Some(message) = self.queue.pop_front() {
+                let ready = self.batches.notice_cancellation(&message);
+                self.write_later(ready);
+                return Some(message);
             }
+            let Some(line) = self.lines.next().await else {
+                self.ended.cancel();
+                self.own_writes.close();
+                self.own_writes.wait().await;
+                return None;
+            };
+            self.accept(Incoming::read(line));
         }
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        self.lines.close().await
+        Ok(())
     }
+}
+
+async fn write(writer: Arc<Mutex<Writer>>, lines: Vec<String>) -> io::Result<()> {
+    let mut writer = writer.lock().await;
+    for line in lines {
+        writer.write_all((line + "\n").as_bytes()).await?;
+    }
+    writer.flush().await
 }

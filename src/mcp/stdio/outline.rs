@@ -1,0 +1,59 @@
+//! Finds the ids of requests that can't be parsed, so that each can still be answered.
+
+use serde_json::{Deserializer, Value};
+
+const LONGEST_OUTLINE: usize = 1 << 20;
+
+/// JSON-like text without its nested objects: `{"method":"ping","params":,"id":7}`.
+#[derive(Default)]
+pub struct Outline {
+    text: Vec<u8>,
+    /// How many objects are open. Lists don't count, so a batch reads as a run of messages.
+    depth: usize,
+    place: Place,
+}
+
+#[derive(Default, Clone, Copy)]
+enum Place {
+    #[default]
+    OutsideString,
+    InString,
+    AfterBackslash,
+}
+
+impl Outline {
+    pub fn of(bytes: &[u8]) -> Self {
+        let mut outline = Self::default();
+        outline.feed(bytes);
+        outline
+    }
+
+    pub fn feed(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            let depth_before = self.depth;
+            match (self.place, byte) {
+                (Place::OutsideString, b'{') => self.depth += 1,
+                (Place::OutsideString, b'}') => self.depth = self.depth.saturating_sub(1),
+                (Place::OutsideString, b'"') | (Place::AfterBackslash, _) => {
+                    self.place = Place::InString;
+                }
+                (Place::InString, b'\\') => self.place = Place::AfterBackslash,
+                (Place::InString, b'"') => self.place = Place::OutsideString,
+                _ => {}
+            }
+            if depth_before.max(self.depth) == 1 && self.text.len() < LONGEST_OUTLINE {
+                self.text.push(byte);
+            }
+        }
+    }
+
+    /// The value after each `"id":`.
+    pub fn ids(&self) -> Vec<Value> {
+        const KEY: &[u8] = br#""id""#;
+        let value_at = |key: usize| {
+            let value = self.text[key + KEY.len()..].trim_ascii_start().strip_prefix(b":")?;
+            Deserializer::from_slice(value).into_iter().next()?.ok()
+        };
+        memchr::memmem::find_iter(&self.text, KEY).filter_map(value_at).collect()
+    }
+}
