@@ -14,7 +14,7 @@ use crate::audit::Reason;
 use crate::exec::{self, Bounds, Ended, Shell, Variables};
 use crate::format::{Failure, Formatter, Reply, Status};
 use crate::gate::{Gate, Request};
-use directory::Directories;
+pub use directory::Directories;
 pub use terminal::{LONGEST_WAIT, MOST_LINES, Reading};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -23,12 +23,11 @@ pub const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
 /// One-shot commands past this many wait their turn.
 const AT_ONCE: usize = 64;
 
-const LEFT_RUNNING: &str = "[a background process is still running; \
-    unless it was redirected, its further output is discarded]";
-
 /// The flags, resolved.
 pub struct Settings {
     pub policy: Option<PathBuf>,
+    pub directories: Directories,
+    pub trash_dir: Option<PathBuf>,
     pub formatter: Formatter,
     pub shell: PathBuf,
     pub login: bool,
@@ -69,14 +68,30 @@ impl Pipeline {
         if settings.login {
             variables = exec::login_variables(&variables).await.context("--login")?;
         }
-        let shell = Shell::new(&settings.shell, variables.clone()).context("--shell")?;
+        let unattended = exec::one_shot_variables(&variables, settings.trash_dir.as_deref());
+        let shell = Shell::new(&settings.shell, unattended).context("--shell")?;
         let terminals = terminal::Terminals::new(&settings, shell.path(), variables);
-        let (directories, slots) = (Directories::current(), Semaphore::new(AT_ONCE));
-        Ok(Self { gate, formatter: settings.formatter, shell, directories, slots, terminals })
+        let Settings { formatter, directories, .. } = settings;
+        Ok(Self { gate, formatter, shell, directories, slots: Semaphore::new(AT_ONCE), terminals })
+    }
+
+    /// What a server's first reply should say, if anything.
+    pub fn opening_note(&self) -> Option<String> {
+        self.directories.warning()
     }
 
     /// Takes one command through every step.
     pub async fn run(&self, caller: &Caller, one_shot: OneShot) -> Result<Reply, Failure> {
+        self.run_within(caller, one_shot, None).await
+    }
+
+    /// As [`Self::run`], for a call that may have set the most lines in its reply.
+    pub async fn run_within(
+        &self,
+        caller: &Caller,
+        one_shot: OneShot,
+        max_lines: Option<usize>,
+    ) -> Result<Reply, Failure> {
         let OneShot { command, cwd, stdin, timeout } = one_shot;
         if command.trim().is_empty() {
             return Err(Failure::not_run("the command is empty"));
@@ -106,17 +121,17 @@ impl Pipeline {
         reply.note(self.gate.start(&cleared).await);
 
         let (began, bounds) = (Instant::now(), Bounds { timeout, cancel: &caller.cancel });
-        match exec::run(&self.shell, &cleared, bounds, &self.formatter).await {
+        let formatter = self.formatter.with_lines(max_lines);
+        match exec::run(&self.shell, &cleared, bounds, &formatter).await {
             Ok(ended) => {
                 let Ended { exit, took, reason, .. } = ended;
                 reply.note(self.gate.finish(&cleared, Some(exit), took, reason).await);
-                Ok(self.format(reply, ended, timeout))
+                Ok(format(&formatter, reply, ended, timeout).await)
             }
             Err(error) => {
                 let warning = self.gate.finish(&cleared, None, began.elapsed(), None).await;
                 let (shell, cwd) = (self.shell.path().display(), cleared.request().cwd.display());
-                let failure =
-                    Failure::Error(format!("Error: cannot run {shell} in {cwd}: {error}."));
+                let failure = Failure::error(format!("cannot run {shell} in {cwd}: {error}."));
                 Err(failure.noting(cleared.notes()).noting(warning))
             }
         }
@@ -126,19 +141,20 @@ impl Pipeline {
     pub fn close(&self) {
         self.gate.flush();
     }
+}
 
-    fn format(&self, mut reply: Reply, ended: Ended, timeout: Duration) -> Reply {
-        reply.body = self.formatter.streams(ended.stdout, ended.stderr, ended.exit == 0);
-        reply.note(ended.left_running.then(|| LEFT_RUNNING.into()));
-        reply.note(ended.reason.map(|reason| match reason {
-            Reason::Timeout => format!(
-                "[timed out after {}s and was killed; raise timeout_s, or use execute_command \
-                 for what runs long or asks for input]",
-                timeout.as_secs_f64()
-            ),
-            Reason::Cancelled | Reason::Lost => "[cancelled, and killed]".into(),
-        }));
-        reply.footer = Some((Status::Exit(ended.exit), ended.took));
-        reply
-    }
+async fn format(formatter: &Formatter, mut reply: Reply, ended: Ended, timeout: Duration) -> Reply {
+    let status = Status::Exit(ended.exit);
+    ended.streams.render(formatter, status, &mut reply).await;
+    reply.note(ended.background.map(|background| background.note()));
+    reply.note(ended.reason.map(|reason| match reason {
+        Reason::Timeout => format!(
+            "[timed out after {}s and was killed; raise timeout_s, or use execute_command for \
+             what runs long or asks for input]",
+            timeout.as_secs_f64()
+        ),
+        Reason::Cancelled | Reason::Lost => "[cancelled, and killed]".into(),
+    }));
+    reply.footer = Some((status, ended.took));
+    reply
 }

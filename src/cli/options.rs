@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{BoolishValueParser, RangedU64ValueParser};
+use anyhow::Context;
+use clap::builder::{BoolishValueParser, PossibleValue, RangedU64ValueParser};
 
-use crate::format::{Budget, Formatter, SpillFolder};
-use crate::pipeline::Settings;
+use crate::format::{Budget, Formatter, SpillFolder, Stderr};
+use crate::pipeline::{Directories, Settings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -13,6 +14,10 @@ pub struct Options {
     /// The policy file [default: ~/.config/forge-bash/policy.yaml, else the built-in policy]
     #[arg(long, global = true, env = "FORGE_BASH_POLICY", value_name = "FILE")]
     pub policy: Option<PathBuf>,
+
+    /// The default directory of both backends [default: where forge-bash started]
+    #[arg(long, global = true, env = "FORGE_BASH_DIRECTORY", value_name = "DIR")]
+    pub directory: Option<PathBuf>,
 
     /// The terminal session for calls that name none
     #[arg(long, global = true, env = "FORGE_BASH_SESSION", value_name = "NAME")]
@@ -46,6 +51,10 @@ pub struct Options {
     #[arg(default_value = "51200", value_parser = budget())]
     pub max_bytes: usize,
 
+    /// When a reply shows stderr beside stdout
+    #[arg(long, global = true, env = "FORGE_BASH_STDERR", default_value = "always")]
+    pub stderr: Stderr,
+
     /// The bash that runs commands: a path, or a name on PATH
     #[arg(long, global = true, env = "FORGE_BASH_SHELL", value_name = "BASH")]
     #[arg(default_value = "bash")]
@@ -67,24 +76,44 @@ pub enum Tools {
     Terminal,
 }
 
+impl clap::ValueEnum for Stderr {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Always, Self::OnFailure]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(match self {
+            Self::Always => "always",
+            Self::OnFailure => "on-failure",
+        }))
+    }
+}
+
 fn budget() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..=1 << 28)
 }
 
 impl Options {
-    pub fn settings(&self) -> Settings {
-        Settings {
+    pub fn settings(&self) -> anyhow::Result<Settings> {
+        let directories = match &self.directory {
+            Some(directory) => Directories::at(directory).context("--directory")?,
+            None => Directories::current(),
+        };
+        Ok(Settings {
+            directories,
+            trash_dir: self.trash_dir.clone(),
             policy: self.policy.clone(),
             formatter: self.formatter(),
             shell: self.shell.clone(),
             login: self.login,
             session: self.session.clone(),
             tmux_socket: self.tmux_socket.clone(),
-        }
+        })
     }
 
     pub fn formatter(&self) -> Formatter {
         let budget = Budget { lines: self.max_lines, bytes: self.max_bytes };
-        Formatter { budget, spills: SpillFolder::new(&self.spill_dir, self.max_spill_mb << 20) }
+        let spills = SpillFolder::new(&self.spill_dir, self.max_spill_mb << 20);
+        Formatter { budget, stderr: self.stderr, spills }
     }
 }

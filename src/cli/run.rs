@@ -39,7 +39,7 @@ pub fn run(Args { cwd, timeout_s, command }: Args, options: &Options) -> anyhow:
             _ => anyhow::bail!("the command gave no exit code"),
         },
         Err(Failure::Blocked(text)) => (text, BLOCKED),
-        Err(Failure::Error(text)) => anyhow::bail!("{}", text.trim_start_matches("Error: ")),
+        Err(Failure::Failed(message) | Failure::Error(message)) => anyhow::bail!(message),
     };
     match writeln!(io::stdout(), "{text}") {
         // A reader that has seen enough doesn't change how the command ended.

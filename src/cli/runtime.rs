@@ -25,7 +25,7 @@ pub fn with_pipeline<T>(
     let outcome = runtime.block_on(async {
         // With a handler, even an unheard one, a write past `ulimit -f` fails rather than kills.
         drop(signal(SignalKind::from_raw(libc::SIGXFSZ))?);
-        let pipeline = Arc::new(Pipeline::new(options.settings()).await?);
+        let pipeline = Arc::new(Pipeline::new(options.settings()?).await?);
         let outcome = work(pipeline.clone(), stop_on_signal()?).await;
         pipeline.close();
         outcome

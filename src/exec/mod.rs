@@ -1,7 +1,12 @@
 //! Runs one command in a fresh bash, and sees to it that nothing hangs or is left behind.
 
+mod background;
+mod environment;
 mod login;
 mod output;
+mod own_name;
+mod processes;
+mod script;
 mod session;
 mod shell;
 mod spawn;
@@ -14,12 +19,15 @@ use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
 
 use crate::audit::Reason;
-use crate::format::{Capture, Formatter};
+use crate::format::{Formatter, Streams};
 use crate::gate::Cleared;
+use background::Background;
+#[allow(unused_imports)]
+pub use environment::{PAGERS, Variables, common_variables, one_shot_variables};
 pub use login::login_variables;
 use output::Output;
 use session::Session;
-pub use shell::{Shell, Variables};
+pub use shell::Shell;
 pub use spawn::keep_exit_codes;
 
 /// The exit code of a command that ran out of time, as with timeout(1).
@@ -38,10 +46,8 @@ pub struct Ended {
     pub exit: i32,
     pub reason: Option<Reason>,
     pub took: Duration,
-    pub stdout: Capture,
-    pub stderr: Capture,
-    /// Something that the command started has outlived it.
-    pub left_running: bool,
+    pub streams: Streams,
+    pub background: Option<Background>,
 }
 
 /// Runs a command to its end. An error means that bash could not be started or waited for.
@@ -77,9 +83,10 @@ pub async fn run(
 
     let rest = async { tokio::join!(stdout.read_to_end(), stderr.read_to_end()) };
     let _ = tokio::time::timeout(LINGER, rest).await;
-    let ((stdout, stdout_held), (stderr, stderr_held)) = (stdout.close(shell), stderr.close(shell));
-    let left_running = stdout_held || stderr_held || session.has_stragglers();
-    Ok(Ended { exit, reason, took, stdout, stderr, left_running })
+    let ((stdout, held_stdout), (stderr, held_stderr)) = (stdout.close(), stderr.close());
+    let held = [held_stdout, held_stderr].into_iter().flatten().collect();
+    let background = Background::adopt(&session, held, shell, &formatter.spills);
+    Ok(Ended { exit, reason, took, streams: Streams { stdout, stderr }, background })
 }
 
 /// Waits for bash to exit, and ends its whole session if a bound is reached first.

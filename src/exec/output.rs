@@ -2,7 +2,7 @@
 
 use std::io;
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::pin::Pin;
 use std::task::{Poll, ready};
 
@@ -10,8 +10,6 @@ use rustix::fs::OFlags;
 use tokio::io::{AsyncRead, ReadBuf};
 use tokio::net::unix::pipe;
 
-use super::Shell;
-use super::session::reap_later;
 use crate::format::Capture;
 
 /// The capacity of a pipe, so one read can empty it.
@@ -47,23 +45,20 @@ impl Output {
         .await
     }
 
-    /// Returns the capture, and whether some process still holds the pipe.
-    ///
-    /// Closing a held pipe would kill that process at its next write, and so would reading it here
-    /// once forge-bash has exited. A process of its own reads it instead.
-    pub fn close(mut self, shell: &Shell) -> (Capture, bool) {
-        let Some(pipe) = self.pipe.take() else { return (self.capture, false) };
-        // On a busy machine the command's own last bytes may still be in the pipe.
+    /// Returns the capture, and the pipe if some process still holds its other end.
+    pub fn close(mut self) -> (Capture, Option<OwnedFd>) {
+        let Some(pipe) = self.pipe.take() else { return (self.capture, None) };
+        // On a busy machine the command's own last bytes may still be in the pipe. The second read
+        // finds the end that follows them.
         let waiting = rustix::io::ioctl_fionread(&pipe).unwrap_or(0);
-        let mut rest = vec![0; waiting as usize];
-        let read = rustix::io::read(&pipe, &mut rest[..]).unwrap_or(0);
-        self.capture.feed(&rest[..read]);
-        if rustix::io::read(&pipe, &mut [0]) == Ok(0) {
-            return (self.capture, false);
+        let mut rest = vec![0; waiting as usize + 1];
+        for _ in 0..2 {
+            match rustix::io::read(&pipe, &mut rest[..]) {
+                Ok(0) => return (self.capture, None),
+                Ok(read) => self.capture.feed(&rest[..read]),
+                Err(_) => break,
+            }
         }
-        if let Ok(sink) = pipe.into_blocking_fd().and_then(|pipe| shell.start_sink(pipe.as_fd())) {
-            reap_later(sink);
-        }
-        (self.capture, true)
+        (self.capture, pipe.into_blocking_fd().ok())
     }
 }

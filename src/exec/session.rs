@@ -9,6 +9,8 @@ use tokio::net::unix::pipe;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{sleep, timeout};
 
+use super::processes;
+
 /// How long a session has to clean up between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(1);
 
@@ -71,10 +73,12 @@ impl Session {
         Ok(self.exit.unwrap_or(128 + Signal::KILL.as_raw()))
     }
 
-    /// Whether any process of the session outlives the leader. One system call where none does.
-    pub fn has_stragglers(&self) -> bool {
-        process::test_kill_process_group(self.leader) != Err(rustix::io::Errno::SRCH)
-            && !self.live_groups().is_empty()
+    /// The processes that outlive the leader. One system call where its group is empty.
+    pub fn stragglers(&self) -> Vec<Pid> {
+        if process::test_kill_process_group(self.leader) == Err(rustix::io::Errno::SRCH) {
+            return Vec::new();
+        }
+        processes::in_session(self.leader).iter().map(|member| member.pid).collect()
     }
 
     async fn wait_for_all(&mut self) -> io::Result<i32> {
@@ -96,29 +100,13 @@ impl Session {
         }
     }
 
-    /// The session's groups that hold more than zombies. `timeout` and `set -m` make new groups.
+    /// `timeout` and `set -m` make new groups in the session.
     fn live_groups(&self) -> Vec<Pid> {
-        #[cfg(target_os = "linux")]
-        if let Ok(processes) = std::fs::read_dir("/proc") {
-            let pids =
-                processes.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-            let mut groups: Vec<_> = pids.filter_map(|pid| self.group_of_member(pid)).collect();
-            groups.sort_unstable_by_key(|group| group.as_raw_nonzero());
-            groups.dedup();
-            return groups;
-        }
-        process::test_kill_process_group(self.leader).map(|()| self.leader).into_iter().collect()
-    }
-
-    #[cfg(target_os = "linux")]
-    fn group_of_member(&self, pid: u32) -> Option<Pid> {
-        let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
-        // After the name, which may hold anything: state, parent, group, session.
-        let after_name = str::from_utf8(&stat[memchr::memrchr(b')', &stat)? + 1..]).ok()?;
-        let mut fields = after_name.split_ascii_whitespace();
-        let (state, group, session) = (fields.next()?, fields.nth(1)?, fields.next()?);
-        let member = state != "Z" && session.parse() == Ok(self.leader.as_raw_nonzero().get());
-        Pid::from_raw(group.parse().ok().filter(|_| member)?)
+        let members = processes::in_session(self.leader);
+        let mut groups: Vec<_> = members.iter().map(|member| member.group).collect();
+        groups.sort_unstable_by_key(|group| group.as_raw_nonzero());
+        groups.dedup();
+        groups
     }
 }
 

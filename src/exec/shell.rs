@@ -1,7 +1,6 @@
-//! How bash is called: its path, its environment, its pipes, and how the command reaches it.
+//! How bash is called: its path, its variables and its pipes.
 
-use std::collections::BTreeMap;
-use std::ffi::{CString, OsStr, OsString};
+use std::ffi::{CStr, CString, OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -13,40 +12,16 @@ use rustix::fs::Access;
 use rustix::process::Pid;
 
 use super::spawn::Program;
+use super::{Variables, script};
 use crate::effects::Environment;
 use crate::gate::Cleared;
-
-pub type Variables = BTreeMap<OsString, OsString>;
-
-/// No one is there to page, edit or answer, so programs are told not to wait for it.
-const UNATTENDED: &[(&str, &str)] = &[
-    ("PAGER", "cat"),
-    ("GIT_PAGER", "cat"),
-    ("GH_PAGER", "cat"),
-    ("MANPAGER", "cat"),
-    ("SYSTEMD_PAGER", "cat"),
-    ("AWS_PAGER", ""),
-    ("EDITOR", "false"),
-    ("VISUAL", "false"),
-    // Git keeps the message that it proposed, as a rebase needs, and refuses an empty one.
-    ("GIT_EDITOR", "true"),
-    ("GIT_SEQUENCE_EDITOR", "true"),
-    ("GIT_TERMINAL_PROMPT", "0"),
-    ("GCM_INTERACTIVE", "never"),
-    ("SSH_ASKPASS_REQUIRE", "never"),
-    ("DEBIAN_FRONTEND", "noninteractive"),
-];
-
-/// They describe forge-bash's own directory, and bash sets them afresh.
-const DIRECTORY_VARIABLES: [&str; 2] = ["PWD", "OLDPWD"];
 
 /// Searched after `PATH`, which a client may have left out.
 const SYSTEM_FOLDERS: [&str; 2] = ["/usr/bin", "/bin"];
 
-/// Runs a command that is too long for an argument, from descriptor 3. It lands in the variable
-/// where `bash -c` keeps its command, and the descriptor is closed, so the command sees no change.
-const FROM_DESCRIPTOR: &std::ffi::CStr =
-    cr#"IFS= read -r -d '' BASH_EXECUTION_STRING <&3; exec 3<&-; eval -- "$BASH_EXECUTION_STRING""#;
+/// Copies its input with the `cat` named `$0`, until the file holds `$1` KiB or the disk is full.
+/// Then it throws the rest away, as a closed pipe would kill the writer.
+const SINK: &CStr = cr#"trap '' XFSZ; ulimit -f "$1"; "$0"; exec "$0" >/dev/null"#;
 
 /// All that is the same for every command, worked out once.
 pub struct Shell {
@@ -67,9 +42,7 @@ pub(super) struct Pipes {
 
 impl Shell {
     /// `program` is a path, or a name on the `PATH` of `variables`.
-    pub fn new(program: &Path, mut variables: Variables) -> io::Result<Self> {
-        variables.retain(|name, _| !DIRECTORY_VARIABLES.iter().any(|dropped| name == dropped));
-        variables.extend(UNATTENDED.iter().map(|(name, value)| (name.into(), value.into())));
+    pub fn new(program: &Path, variables: Variables) -> io::Result<Self> {
         Ok(Self {
             path: c_string(locate(program, &variables)?)?,
             name: c_string(program)?,
@@ -100,34 +73,39 @@ impl Shell {
         // A deleted directory can't be entered, only inherited.
         let inherit = !request.cwd.is_dir() && std::env::current_dir().is_err();
         let directory = (!inherit).then(|| c_string(&request.cwd)).transpose()?;
-        let spawn = |script, descriptors| {
+        let spawn = |script: &CStr, descriptors: &[BorrowedFd]| {
             let arguments = &[self.name.as_c_str(), c"-c", c"--", script];
             let (path, variables, directory) =
                 (&self.path, &self.assignments, directory.as_deref());
             Program { path, arguments, variables, directory, descriptors }.spawn()
         };
-        let command = c_string(&request.command)?;
-        let pid = match spawn(&command, &streams) {
-            Err(error) if error.kind() == io::ErrorKind::ArgumentListTooLong => {
-                let mut script = nameless_file()?;
-                script.write_all(command.as_bytes())?;
-                script.rewind()?;
-                spawn(FROM_DESCRIPTOR, &[streams[0], streams[1], streams[2], script.as_fd()])?
-            }
-            spawned => spawned?,
+        let pid = if script::may_be_an_argument(&request.command) {
+            spawn(&c_string(&request.command)?, &streams)?
+        } else {
+            let mut file = nameless_file()?;
+            file.write_all(request.command.as_bytes())?;
+            file.rewind()?;
+            spawn(script::FROM_DESCRIPTOR, &[streams[0], streams[1], streams[2], file.as_fd()])?
         };
         let stdin = stdin.map(|(_, writer)| writer.into());
         Ok((pid, Pipes { stdin, stdout: stdout.0.into(), stderr: stderr.0.into() }))
     }
 
-    /// Starts a `cat` that throws away what comes through `pipe` until its last writer is gone.
-    pub(super) fn start_sink(&self, pipe: BorrowedFd) -> io::Result<Pid> {
+    /// Starts a process that reads `pipe` until its last writer is gone. It appends to `file`, if
+    /// there is one, until that holds `cap` bytes.
+    pub(super) fn start_sink(
+        &self,
+        pipe: BorrowedFd,
+        file: Option<&File>,
+        cap: u64,
+    ) -> io::Result<Pid> {
+        let cat = c_string(locate(Path::new("cat"), &self.variables)?)?;
         let sink = Program {
-            path: &c_string(locate(Path::new("cat"), &self.variables)?)?,
-            arguments: &[c"cat"],
-            variables: &self.assignments,
+            path: &self.path,
+            arguments: &[c"bash", c"-c", SINK, &cat, &c_string((cap >> 10).to_string())?],
+            variables: &[],
             directory: Some(c"/"),
-            descriptors: &[pipe, self.null.as_fd(), self.null.as_fd()],
+            descriptors: &[pipe, file.unwrap_or(&self.null).as_fd(), self.null.as_fd()],
         };
         sink.spawn()
     }
@@ -135,17 +113,19 @@ impl Shell {
 
 /// A relative folder on `PATH` is passed over: a cloned repository must not supply the shell.
 pub(super) fn locate(program: &Path, variables: &Variables) -> io::Result<PathBuf> {
-    let runnable =
-        |path: &PathBuf| path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok();
     let found = if program.components().count() > 1 {
-        std::path::absolute(program).ok().filter(runnable)
+        std::path::absolute(program).ok().filter(|path| is_runnable(path))
     } else {
         let listed = variables.get(OsStr::new("PATH")).into_iter().flat_map(std::env::split_paths);
         let folders = listed.filter(|folder| folder.is_absolute());
         let folders = folders.chain(SYSTEM_FOLDERS.map(PathBuf::from));
-        folders.map(|folder| folder.join(program)).find(runnable)
+        folders.map(|folder| folder.join(program)).find(|path| is_runnable(path))
     };
     found.ok_or_else(|| io::Error::other(format!("no program {} was found", program.display())))
+}
+
+pub(super) fn is_runnable(path: &Path) -> bool {
+    path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
 }
 
 pub(super) fn assignments(variables: &Variables) -> io::Result<Vec<CString>> {

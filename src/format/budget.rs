@@ -1,4 +1,4 @@
-//! How much text a reply may hold, and which part of a longer text that is.
+//! How much text a reply may hold.
 
 /// An amount of text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -8,6 +8,9 @@ pub struct Budget {
 }
 
 impl Budget {
+    pub(super) const NONE: Self = Self { lines: 0, bytes: 0 };
+    pub(super) const ENDLESS: Self = Self { lines: usize::MAX, bytes: usize::MAX };
+
     pub(super) fn of(text: &str) -> Self {
         Self { lines: text.split_inclusive('\n').count(), bytes: text.len() }
     }
@@ -26,34 +29,22 @@ impl Budget {
         (Self { lines, bytes }, Self { lines: self.lines - lines, bytes: self.bytes - bytes })
     }
 
-    pub(super) fn halves(self) -> (Self, Self) {
-        self.share(self, self)
+    /// That part of the budget which `1 / divisor` is.
+    pub(super) fn divided_by(self, divisor: usize) -> Self {
+        Self { lines: self.lines / divisor, bytes: self.bytes / divisor }
     }
 
-    /// The start of `text` that fits.
-    pub(super) fn head(self, text: &str) -> &str {
-        let length = self.fit(text.split_inclusive('\n'));
-        &text[..(0..=length).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)]
+    pub(super) fn at_most(self, other: Self) -> Self {
+        Self { lines: self.lines.min(other.lines), bytes: self.bytes.min(other.bytes) }
     }
 
-    /// The end of `text` that fits.
-    pub(super) fn tail(self, text: &str) -> &str {
-        let start = text.len() - self.fit(text.split_inclusive('\n').rev());
-        (start..text.len()).find_map(|at| text.get(at..)).unwrap_or("")
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self { lines: self.lines + other.lines, bytes: self.bytes + other.bytes }
     }
 
-    /// The bytes to take: whole lines, and part of one that is too long ever to be shown whole.
-    fn fit<'a>(self, lines: impl Iterator<Item = &'a str>) -> usize {
-        let mut taken = 0;
-        for line in lines.take(self.lines) {
-            if line.len() > self.bytes {
-                return self.bytes;
-            }
-            if taken + line.len() > self.bytes {
-                break;
-            }
-            taken += line.len();
-        }
-        taken
+    /// Never goes below zero.
+    pub(super) fn minus(self, other: Self) -> Self {
+        let lines = self.lines.saturating_sub(other.lines);
+        Self { lines, bytes: self.bytes.saturating_sub(other.bytes) }
     }
 }

@@ -2,50 +2,78 @@
 
 use std::collections::VecDeque;
 
+use super::cause::Failed;
 use super::clean::Cleaner;
+use super::line::Line;
+use super::selection::{Selection, Totals};
 use super::spill::Spill;
-use super::{Budget, size};
+use super::stretch::Stretch;
+use super::{Budget, Rendered, Status, off_thread, size};
 
 /// The cleaner is fed in steps, so that it stops soon after the head is full.
 const STEP: usize = 4096;
 
 const SMALLEST_WINDOW: usize = 64 << 10;
 
+/// A stream is nearly all text if it has at most one NUL in a line, and in this many bytes.
+const BYTES_PER_NUL: u64 = 100;
+
 const BINARY_HINT: &str =
     "Look at it with `file` or `xxd`; for NUL-separated text, pipe it through `tr '\\0' '\\n'`.";
 
+/// Which lines of a stream to show, if not all of them fit.
+#[derive(Clone, Copy)]
+pub(super) enum Cut {
+    HeadAndTail,
+    Tail,
+    /// The stream is that of a command which failed.
+    AroundErrors,
+}
+
 pub struct Capture {
     budget: Budget,
-    /// The stream from its start, until there is more than a reply could show.
+    /// The stream from its start, until `head_is_full`.
     head: Cleaner,
+    head_is_full: bool,
     /// The last raw bytes; all of them until `spilling`.
     recent: VecDeque<u8>,
     spill: Spill,
     spilling: bool,
     bytes: u64,
     newlines: u64,
-    has_nul: bool,
+    nuls: u64,
 }
 
 impl Capture {
     pub(super) fn new(budget: Budget, spill: Spill) -> Self {
-        let (head, recent) = Default::default();
-        Self { budget, head, recent, spill, spilling: false, bytes: 0, newlines: 0, has_nul: false }
+        Self {
+            budget,
+            head: Cleaner::default(),
+            head_is_full: false,
+            recent: VecDeque::new(),
+            spill,
+            spilling: false,
+            bytes: 0,
+            newlines: 0,
+            nuls: 0,
+        }
     }
 
     /// Takes the next bytes, from a pipe or a terminal. They may end anywhere.
     pub fn feed(&mut self, bytes: &[u8]) {
         self.bytes += bytes.len() as u64;
         self.newlines += memchr::memchr_iter(b'\n', bytes).count() as u64;
-        self.has_nul = self.has_nul || memchr::memchr(0, bytes).is_some();
+        self.nuls += memchr::memchr_iter(0, bytes).count() as u64;
         for step in bytes.chunks(STEP) {
-            if self.has_nul || self.head.exceeds(self.budget) {
+            if self.head_is_full {
                 break;
             }
             self.head.feed(step);
+            // Control characters take no room, so a flood of them would never fill the head.
+            let is_flooded = self.spilling && self.head.saw_binary();
+            self.head_is_full = is_flooded || self.head.exceeds(self.budget);
         }
 
-        // The tail that is shown is half the budget at most; the rest is room for escapes.
         let window = self.budget.bytes.max(SMALLEST_WINDOW);
         let over = (self.recent.len() + bytes.len()).saturating_sub(window);
         if over > 0 {
@@ -64,22 +92,38 @@ impl Capture {
         self.bytes == 0
     }
 
-    /// The text for a reply, in whole lines.
+    /// The text for a reply, in whole lines: all of the stream, or its head and its tail.
     pub fn render(self) -> String {
         let budget = self.budget;
-        self.render_within(budget)
+        self.render_within(budget, Cut::HeadAndTail).text
     }
 
-    /// What it would take to show everything; more than the budget if the head is full.
+    /// As [`Self::render`], but a long stream that ends in a failure is cut round its errors.
+    #[allow(dead_code)]
+    pub async fn render_for(self, status: Status) -> String {
+        if !status.is_failure() || !self.is_long() {
+            return self.render();
+        }
+        let budget = self.budget;
+        off_thread(move || self.render_within(budget, Cut::AroundErrors).text).await
+    }
+
+    /// It is more than a reply could show.
+    pub(super) fn is_long(&self) -> bool {
+        self.head_is_full || !self.budget.covers(Budget::of(self.head.text()))
+    }
+
+    /// What it would take to show everything.
     pub(super) fn need(&mut self) -> Budget {
-        if !self.head.exceeds(self.budget) {
+        if !self.head_is_full {
             self.head.end();
         }
-        let binary = self.has_nul || self.head.saw_binary();
-        match (binary, self.head.exceeds(self.budget)) {
-            (true, _) => Budget::of(""),
-            (false, true) => Budget { lines: usize::MAX, bytes: usize::MAX },
-            (false, false) => Budget::of(self.head.text()),
+        if self.is_binary() {
+            Budget::NONE
+        } else if self.head_is_full {
+            Budget::ENDLESS
+        } else {
+            Budget::of(self.head.text())
         }
     }
 
@@ -90,40 +134,67 @@ impl Capture {
         Some(format!("{} ({}): {path}\n", self.spill.name(), size(self.bytes)))
     }
 
-    pub(super) fn render_within(mut self, budget: Budget) -> String {
+    pub(super) fn render_within(mut self, budget: Budget, cut: Cut) -> Rendered {
         let need = self.need();
-        let tail = self.head.exceeds(self.budget).then(|| self.clean_tail());
-        if self.has_nul || self.head.saw_binary() || tail.as_ref().is_some_and(Cleaner::saw_binary)
-        {
-            let size = size(self.bytes);
-            return format!("[binary output: {size}]\n{}\n{BINARY_HINT}\n", self.full_output());
+        let recent = self.head_is_full.then(|| self.recent());
+        let tail = recent.as_ref().map(Stretch::clean);
+        if self.is_binary() || tail.as_ref().is_some_and(|tail| tail.is_binary) {
+            return Rendered { text: self.binary_marker(BINARY_HINT), lost_returns: 0 };
         }
+
+        let mut rendered = Rendered::default();
+        if self.nuls > 0 {
+            let hint = format!("It is text but for NUL bytes ({}), which are left out:", self.nuls);
+            rendered.text = self.binary_marker(&hint);
+        }
+        let mut head = self.head.lines(1);
         if budget.covers(need) {
-            let text = whole_lines(self.head.text());
-            self.spill.discard();
-            return text;
+            for line in &head {
+                rendered.push(line);
+            }
+            if self.nuls == 0 {
+                self.spill.discard();
+            }
+            return rendered;
         }
-        let (for_head, for_tail) = budget.halves();
-        let head = whole_lines(for_head.head(self.head.text()));
-        let tail = whole_lines(for_tail.tail(tail.as_ref().unwrap_or(&self.head).text()));
-        let lines = self.newlines + u64::from(self.recent.back() != Some(&b'\n'));
-        let (size, full_output) = (size(self.bytes), self.full_output());
-        format!("{head}--- output truncated ({lines} lines, {size}) ---\n{full_output}\n{tail}")
+
+        if self.head_is_full
+            && let Some(last) = head.last_mut()
+        {
+            last.lacks_end = !self.head.text().ends_with('\n');
+        }
+        let tail = tail.as_ref().map_or(&head, |tail| &tail.lines);
+        let full_output = self.full_output();
+        rendered.append(self.select(&head, tail, budget, cut).render(&full_output));
+        rendered
     }
 
-    fn clean_tail(&mut self) -> Cleaner {
-        let mut raw = &*self.recent.make_contiguous();
-        if self.bytes > raw.len() as u64 {
-            // The window opens anywhere, even inside an escape or a character: skip to a line that
-            // starts nearby, or else to a character.
-            let line = memchr::memchr(b'\n', &raw[..raw.len() / 2]).map(|at| at + 1);
-            let character = || raw.iter().take(3).take_while(|&&byte| byte & 0xc0 == 0x80).count();
-            raw = &raw[line.unwrap_or_else(character)..];
-        }
-        let mut tail = Cleaner::default();
-        tail.feed(raw);
-        tail.end();
-        tail
+    fn select(&mut self, head: &[Line], tail: &[Line], budget: Budget, cut: Cut) -> Selection {
+        let lines = self.newlines + u64::from(self.recent.back() != Some(&b'\n'));
+        let totals = Totals { lines, bytes: self.bytes };
+        let for_head = match cut {
+            Cut::HeadAndTail => budget.divided_by(2),
+            Cut::Tail => Budget::NONE,
+            Cut::AroundErrors => {
+                let (file, recent) = (self.spill.open(), self.recent());
+                return Failed { totals, head, tail, file, recent }.select(budget);
+            }
+        };
+        Selection::of_ends(totals, (head, for_head), (tail, budget.minus(for_head)))
+    }
+
+    fn is_binary(&self) -> bool {
+        self.nuls > self.newlines.min(self.bytes / BYTES_PER_NUL) || self.head.saw_binary()
+    }
+
+    fn binary_marker(&mut self, hint: &str) -> String {
+        format!("[binary output: {}]\n{}\n{hint}\n", size(self.bytes), self.full_output())
+    }
+
+    fn recent(&mut self) -> Stretch {
+        let bytes = self.recent.make_contiguous().to_vec();
+        let first_line = 1 + self.newlines - memchr::memchr_iter(b'\n', &bytes).count() as u64;
+        Stretch { offset: self.bytes - bytes.len() as u64, first_line, bytes }
     }
 
     fn full_output(&mut self) -> String {
@@ -136,9 +207,4 @@ impl Capture {
             self.spill.write(self.recent.make_contiguous());
         }
     }
-}
-
-fn whole_lines(text: &str) -> String {
-    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    [text, end].concat()
 }

@@ -1,7 +1,9 @@
-//! Reduces raw output to plain text: no escape sequences, and only the last frame of a line that
-//! was redrawn. It also notices output that isn't text at all.
+//! Reduces raw output to plain text: no escape sequences, and only the last frame of what was
+//! redrawn. It also notices output that isn't text at all.
 
 use super::Budget;
+use super::line::Line;
+use super::page::Page;
 
 /// An escape sequence that runs on for this many bytes is taken to have lost its end.
 const LONGEST_SEQUENCE: usize = 64 << 10;
@@ -9,7 +11,7 @@ const LONGEST_SEQUENCE: usize = 64 << 10;
 #[derive(Default)]
 pub struct Cleaner {
     parser: vte::Parser,
-    page: Page,
+    printer: Printer,
     /// The first bytes of a character that the next chunk completes.
     split_character: Vec<u8>,
     /// The bytes parsed since the last visible character.
@@ -17,12 +19,11 @@ pub struct Cleaner {
     undecodable: u64,
 }
 
+/// Carries out on a page what the parser finds.
 #[derive(Default)]
-struct Page {
-    text: String,
-    line_start: usize,
-    ended_lines: usize,
-    /// The cursor went back to the margin, so the next character starts a new frame.
+struct Printer {
+    page: Page,
+    /// The last character was a carriage return.
     returned: bool,
     /// All characters outside escape sequences, and those of them that text has no use for.
     characters: u64,
@@ -30,6 +31,14 @@ struct Page {
 }
 
 impl Cleaner {
+    /// Cleans a stream that is all there.
+    pub(super) fn of(bytes: &[u8]) -> Self {
+        let mut cleaner = Self::default();
+        cleaner.feed(bytes);
+        cleaner.end();
+        cleaner
+    }
+
     pub fn feed(&mut self, bytes: &[u8]) {
         let mut joined = std::mem::take(&mut self.split_character);
         joined.extend_from_slice(bytes);
@@ -50,17 +59,22 @@ impl Cleaner {
     }
 
     pub fn text(&self) -> &str {
-        &self.page.text
+        self.printer.page.text()
+    }
+
+    /// The text in lines, of which the first has the number `first`.
+    pub(super) fn lines(&self, first: u64) -> Vec<Line> {
+        self.printer.page.lines(first)
     }
 
     pub fn exceeds(&self, budget: Budget) -> bool {
-        self.page.ended_lines > budget.lines || self.page.text.len() > budget.bytes
+        self.printer.page.ended_rows() > budget.lines || self.text().len() > budget.bytes
     }
 
     /// Random bytes sit just under one tenth control characters, so fewer are enough where much
     /// else doesn't decode either.
     pub fn saw_binary(&self) -> bool {
-        let Page { characters, controls, .. } = self.page;
+        let Printer { characters, controls, .. } = self.printer;
         controls * 10 > characters
             || (controls * 20 > characters && self.undecodable * 4 > characters)
     }
@@ -75,12 +89,12 @@ impl Cleaner {
         // A sequence ends with its line at the latest, or a stray `ESC ]` would hide all the rest.
         for piece in text.split_inclusive('\n') {
             let line = piece.strip_suffix('\n');
-            let before = self.page.characters;
-            self.parser.advance(&mut self.page, line.unwrap_or(piece).as_bytes());
+            let before = self.printer.characters;
+            self.parser.advance(&mut self.printer, line.unwrap_or(piece).as_bytes());
             self.unseen =
-                if self.page.characters == before { self.unseen + piece.len() } else { 0 };
+                if self.printer.characters == before { self.unseen + piece.len() } else { 0 };
             if line.is_some() {
-                self.page.end_line();
+                self.printer.end_line();
             }
             if line.is_some() || self.unseen > LONGEST_SEQUENCE {
                 (self.parser, self.unseen) = (vte::Parser::new(), 0);
@@ -89,48 +103,60 @@ impl Cleaner {
     }
 }
 
-impl Page {
-    fn push(&mut self, character: char) {
-        if std::mem::take(&mut self.returned) {
-            self.text.truncate(self.line_start);
-        }
-        self.text.push(character);
-    }
-
+impl Printer {
     fn end_line(&mut self) {
-        self.text.push('\n');
-        self.line_start = self.text.len();
-        self.ended_lines += 1;
         self.characters += 1;
-        self.returned = false;
+        self.page.new_line(std::mem::take(&mut self.returned));
     }
 }
 
-impl vte::Perform for Page {
+impl vte::Perform for Printer {
     fn print(&mut self, character: char) {
         self.characters += 1;
+        self.returned = false;
         match character {
             '\x7f' => self.controls += 1,
-            _ => self.push(character),
+            _ => self.page.print(character),
         }
     }
 
     fn execute(&mut self, byte: u8) {
         self.characters += 1;
+        self.returned = byte == b'\r';
         match byte {
-            b'\t' => self.push('\t'),
-            b'\r' => self.returned = true,
-            // Spinners and the overstrike of manual pages replace the character before.
-            b'\x08' if self.text.len() > self.line_start => drop(self.text.pop()),
-            b'\x07' | b'\x08' | b'\x0c' => {}
+            b'\t' => self.page.print('\t'),
+            b'\r' => self.page.go_to_column(0),
+            b'\x08' => self.page.backspace(),
+            b'\x07' | b'\x0c' => {}
             _ => self.controls += 1,
         }
     }
 
-    fn csi_dispatch(&mut self, parameters: &vte::Params, _: &[u8], _: bool, action: char) {
-        // "Go to column 1" is how Node's progress bars spell a carriage return.
-        if action == 'G' && parameters.iter().flatten().all(|&column| column <= 1) {
-            self.returned = true;
+    fn csi_dispatch(&mut self, parameters: &vte::Params, private: &[u8], _: bool, action: char) {
+        if !private.is_empty() {
+            return;
+        }
+        let page = &mut self.page;
+        let parameter = parameters.iter().flatten().next().map_or(0, |&first| usize::from(first));
+        let count = parameter.max(1);
+        match (action, parameter) {
+            ('A', _) => page.up(count),
+            ('B', _) => page.down(count),
+            ('C', _) => page.go_to_column(page.column() + count),
+            ('D', _) => page.go_to_column(page.column().saturating_sub(count)),
+            ('E', _) => {
+                page.down(count);
+                page.go_to_column(0);
+            }
+            ('F', _) => {
+                page.up(count);
+                page.go_to_column(0);
+            }
+            ('G', _) => page.go_to_column(count - 1),
+            ('J', 0) => page.erase_below(),
+            ('K', 0) => page.erase_rest_of_row(),
+            ('K', 2) => page.erase_row_from(0),
+            _ => {}
         }
     }
 }

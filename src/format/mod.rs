@@ -4,24 +4,40 @@
 
 mod budget;
 mod capture;
+mod cause;
 mod clean;
+mod line;
+mod page;
 mod reply;
+mod selection;
 mod spill;
+mod streams;
+mod stretch;
 
 pub use budget::Budget;
 pub use capture::Capture;
+use capture::Cut;
 pub use clean::Cleaner;
+use line::Line;
 pub use reply::{Failure, Reply, Status};
 pub use spill::SpillFolder;
+pub use streams::{Stderr, Streams};
 
 /// How much output a reply may hold, and where the rest goes.
 #[derive(Debug, Clone)]
 pub struct Formatter {
     pub budget: Budget,
+    pub stderr: Stderr,
     pub spills: SpillFolder,
 }
 
 impl Formatter {
+    /// The formatter for a call that may have set its own number of lines.
+    pub fn with_lines(&self, lines: Option<usize>) -> Self {
+        let budget = Budget { lines: lines.unwrap_or(self.budget.lines), ..self.budget };
+        Self { budget, ..self.clone() }
+    }
+
     /// Starts on one stream. `name`, a lower-case word, ends the name of its spill file.
     pub fn capture(&self, name: &'static str) -> Capture {
         Capture::new(self.budget, self.spills.spill(name))
@@ -32,28 +48,39 @@ impl Formatter {
         if text.len() <= self.budget.bytes {
             return text;
         }
-        let mut spill = self.spills.spill(name);
-        spill.write(text.as_bytes());
-        let (lines, size) = (text.lines().count(), size(text.len() as u64));
-        let end = Budget { lines, ..self.budget }.tail(&text);
-        format!("--- output truncated ({lines} lines, {size}) ---\n{}\n{end}", spill.describe())
+        let budget = Budget { lines: usize::MAX, ..self.budget };
+        let mut capture = Capture::new(budget, self.spills.spill(name));
+        capture.feed(text.as_bytes());
+        capture.render_within(budget, Cut::Tail).text
+    }
+}
+
+/// Output as a reply shows it.
+#[derive(Default)]
+struct Rendered {
+    /// Whole lines.
+    text: String,
+    /// How many of them ended in a carriage return, which was dropped.
+    lost_returns: usize,
+}
+
+impl Rendered {
+    fn push(&mut self, line: &Line) {
+        self.text += &line.text;
+        self.text.push('\n');
+        self.lost_returns += usize::from(line.lost_return);
     }
 
-    /// Renders both streams of a command inside one budget.
-    pub fn streams(&self, mut stdout: Capture, mut stderr: Capture, succeeded: bool) -> String {
-        if stderr.is_empty() {
-            return stdout.render();
-        }
-        // Stderr that can't be put aside is shown, so that it isn't lost.
-        if succeeded
-            && !stdout.is_empty()
-            && let Some(line) = stderr.put_aside()
-        {
-            return stdout.render() + &line;
-        }
-        let (for_stdout, for_stderr) = self.budget.share(stdout.need(), stderr.need());
-        stdout.render_within(for_stdout) + "[stderr]\n" + &stderr.render_within(for_stderr)
+    fn append(&mut self, other: Self) {
+        self.text += &other.text;
+        self.lost_returns += other.lost_returns;
     }
+}
+
+/// A search for errors may read a gigabyte, and other calls must go on meanwhile.
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
 /// A size as replies give it: `12 B`, `1.5 KB`, `161.1 MB`.

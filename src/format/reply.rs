@@ -3,6 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
+/// All that follows this in a refusal is a command, so notes go above it.
+const RESEND: &str = "\n  resend:";
+
 /// The state of a command, as the footer gives it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -22,8 +25,13 @@ pub struct Reply {
 /// The answer to a call that was refused or could not be carried out.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
+    /// The policy's refusal.
     #[error("{0}")]
     Blocked(String),
+    /// What went wrong, for each door to introduce in its own way.
+    #[error("Error: {0}")]
+    Failed(String),
+    /// A message that is complete as it is.
     #[error("{0}")]
     Error(String),
 }
@@ -40,16 +48,30 @@ impl Reply {
 }
 
 impl Failure {
+    /// Any error. `message` is whole sentences, and says whether something ran.
+    pub fn error(message: impl fmt::Display) -> Self {
+        Self::Failed(message.to_string())
+    }
+
     /// An error that came before the command could start.
     pub fn not_run(cause: impl fmt::Display) -> Self {
-        Self::Error(format!("Error: {cause}. Nothing was run."))
+        Self::error(format_args!("{cause}. Nothing was run."))
     }
 
     /// Adds lines below the message.
     pub fn noting(mut self, notes: impl IntoIterator<Item = String>) -> Self {
-        let (Self::Blocked(text) | Self::Error(text)) = &mut self;
-        text.extend(notes.into_iter().map(|note| format!("\n{note}")));
+        let lines: String = notes.into_iter().map(|note| format!("\n{note}")).collect();
+        match &mut self {
+            Self::Blocked(text) => text.insert_str(text.find(RESEND).unwrap_or(text.len()), &lines),
+            Self::Failed(text) | Self::Error(text) => text.push_str(&lines),
+        }
         self
+    }
+}
+
+impl Status {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Exit(code) if code != 0)
     }
 }
 
@@ -65,11 +87,14 @@ impl fmt::Display for Status {
 
 impl fmt::Display for Reply {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let body = self.body.strip_suffix('\n').unwrap_or(&self.body);
+        let mut lines = Vec::new();
+        if !self.body.is_empty() {
+            lines.push(self.body.strip_suffix('\n').unwrap_or(&self.body));
+        }
+        lines.extend(self.notes.iter().map(String::as_str));
         let footer =
             self.footer.map(|(status, took)| format!("[{status} | {}ms]", took.as_millis()));
-        let lines = (!self.body.is_empty()).then_some(body).into_iter();
-        let lines = lines.chain(self.notes.iter().chain(&footer).map(String::as_str));
-        f.write_str(&lines.collect::<Vec<_>>().join("\n"))
+        lines.extend(footer.as_deref());
+        f.write_str(&lines.join("\n"))
     }
 }

@@ -65,6 +65,29 @@ impl SpillFolder {
             .or_else(|error| claim(beside.into(), user).map_err(|_| error))
     }
 
+    /// A new file for other processes to append to. They must keep it within [`Self::file_cap`].
+    pub fn lend(&self, name: &'static str) -> io::Result<(File, PathBuf)> {
+        let (file, path) = self.create(name)?;
+        rustix::fs::fcntl_setfl(&file, rustix::fs::OFlags::APPEND)?;
+        Ok((file, path))
+    }
+
+    /// The most bytes in one file.
+    pub fn file_cap(&self) -> u64 {
+        self.0.file_cap
+    }
+
+    fn create(&self, name: &str) -> io::Result<(File, PathBuf)> {
+        let folder = self.prepare()?;
+        self.reserve(&folder, self.file_cap() / SMALLEST_FRACTION);
+        let made = tempfile::Builder::new()
+            .prefix(PREFIX)
+            .rand_bytes(RANDOM_CHARACTERS)
+            .suffix(&format!(".{name}.log"))
+            .tempfile_in(folder)?;
+        Ok(made.keep()?)
+    }
+
     /// Makes room for `bytes` more. Listing the folder is slow, so room is made in large steps.
     fn reserve(&self, folder: &Path, bytes: u64) {
         let Folder { file_cap, room, .. } = &*self.0;
@@ -156,6 +179,11 @@ impl Spill {
         self.path.as_deref().filter(|path| self.stopped.is_none() && path.exists())
     }
 
+    /// Opens what was kept, which is the start of what was written.
+    pub(super) fn open(&self) -> Option<File> {
+        File::open(self.path.as_ref()?).ok()
+    }
+
     /// Deletes a file that no reply will name.
     pub(super) fn discard(self) {
         if let Some(path) = self.path {
@@ -164,18 +192,11 @@ impl Spill {
     }
 
     fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let cap = self.folder.0.file_cap;
+        let cap = self.folder.file_cap();
         let (file, path) = match (&mut self.file, &mut self.path) {
             (Some(file), Some(path)) => (file, path),
             (file, path) => {
-                let folder = self.folder.prepare()?;
-                self.folder.reserve(&folder, cap / SMALLEST_FRACTION);
-                let made = tempfile::Builder::new()
-                    .prefix(PREFIX)
-                    .rand_bytes(RANDOM_CHARACTERS)
-                    .suffix(&format!(".{}.log", self.name))
-                    .tempfile_in(folder)?
-                    .keep()?;
+                let made = self.folder.create(self.name)?;
                 (file.insert(made.0), path.insert(made.1))
             }
         };

@@ -1,17 +1,64 @@
 //! Reads a call's arguments as models send them: numbers as strings, `null` for "not given".
 //!
-//! An argument that no tool asks for is never read, so it can't change anything.
+//! An argument that the tool doesn't list is never read, and the reply says so.
 
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
+use super::tool::Parameter;
 use crate::format::Failure;
 
-pub struct Arguments(pub(super) JsonObject);
+/// What other shell tools call an argument, and what it is called here.
+const SYNONYMS: [(&str, &str); 1] = [("workdir", "cwd")];
+
+/// A note names at most this many ignored arguments.
+const MOST_NAMED: usize = 10;
+
+pub struct Arguments {
+    values: JsonObject,
+    notes: Notes,
+}
+
+/// What was not taken as it was given. The handler keeps a clone, to add them to any answer.
+#[derive(Clone, Default)]
+pub struct Notes(Arc<Mutex<Vec<String>>>);
+
+impl Notes {
+    fn add(&self, note: String) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(note);
+    }
+
+    pub fn take(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
 
 impl Arguments {
+    pub(super) fn new(mut values: JsonObject, parameters: &[Parameter], notes: Notes) -> Self {
+        let is_listed = |name: &str| parameters.iter().any(|parameter| parameter.name == name);
+        values.retain(|_, value| !value.is_null());
+        for (synonym, name) in SYNONYMS {
+            let is_given = values.get(name).is_some_and(|value| value != "");
+            if is_listed(name)
+                && !is_given
+                && let Some(value) = values.shift_remove(synonym)
+            {
+                values.insert(name.into(), value);
+            }
+        }
+        let ignored = values.keys().filter(|name| !is_listed(name)).take(MOST_NAMED);
+        let ignored: Vec<_> = ignored.map(|name| format!("`{:.40}`", escaped(name))).collect();
+        if !ignored.is_empty() {
+            let listed: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
+            let listed = if listed.is_empty() { "no arguments".into() } else { listed.join(", ") };
+            notes.add(format!("[ignored: {}; this tool takes {listed}]", ignored.join(", ")));
+        }
+        Self { values, notes }
+    }
+
     pub fn required_text(&mut self, name: &str) -> Result<String, Failure> {
         self.text(name)?.ok_or_else(|| missing(name))
     }
@@ -22,6 +69,16 @@ impl Arguments {
             Some(Value::String(text)) => Ok(Some(text)),
             Some(other) => Err(wrong(name, "a string", &other)),
         }
+    }
+
+    #[allow(dead_code)]
+    pub fn boolean(&mut self, name: &str) -> Result<Option<bool>, Failure> {
+        let Some(value) = self.take(name) else { return Ok(None) };
+        let boolean = match &value {
+            Value::String(text) => text.trim().to_ascii_lowercase().parse().ok(),
+            other => other.as_bool(),
+        };
+        boolean.map(Some).ok_or_else(|| wrong(name, "true or false", &value))
     }
 
     /// A number that is not negative.
@@ -37,9 +94,22 @@ impl Arguments {
 
     /// A number of seconds, cut down to `longest`.
     pub fn seconds(&mut self, name: &str, longest: Duration) -> Result<Option<Duration>, Failure> {
-        let capped =
-            |seconds: f64| Duration::from_secs_f64(seconds.abs().min(longest.as_secs_f64()));
-        Ok(self.number(name)?.map(capped))
+        let seconds = self.capped(name, longest.as_secs_f64())?;
+        // JSON has a negative zero.
+        Ok(seconds.map(|seconds| Duration::from_secs_f64(seconds.abs())))
+    }
+
+    /// A whole number from 1, cut down to `most`.
+    pub fn count(&mut self, name: &str, most: usize) -> Result<Option<usize>, Failure> {
+        match self.capped(name, most as f64)?.map(|count| count as usize) {
+            Some(0) => Err(Failure::not_run(format!("`{name}` must be at least 1"))),
+            count => Ok(count),
+        }
+    }
+
+    /// The call's own budget of lines. It needs no cap, as the budget of bytes still holds.
+    pub fn max_lines(&mut self) -> Result<Option<usize>, Failure> {
+        self.count("max_lines", u32::MAX as usize)
     }
 
     /// A list of strings. Some clients send a list as its JSON text, and some models one item alone.
@@ -51,9 +121,23 @@ impl Arguments {
         }
     }
 
-    fn take(&mut self, name: &str) -> Option<Value> {
-        self.0.remove(name).filter(|value| !value.is_null())
+    fn capped(&mut self, name: &str, most: f64) -> Result<Option<f64>, Failure> {
+        let number = self.number(name)?;
+        if number.is_some_and(|number| number > most) {
+            self.notes.add(format!("[`{name}` was capped at {most}]"));
+            return Ok(Some(most));
+        }
+        Ok(number)
     }
+
+    fn take(&mut self, name: &str) -> Option<Value> {
+        self.values.remove(name)
+    }
+}
+
+/// A name as one line, whatever it holds.
+fn escaped(name: &str) -> String {
+    name.escape_debug().to_string()
 }
 
 fn missing(name: &str) -> Failure {

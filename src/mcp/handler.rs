@@ -12,10 +12,10 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio_util::task::TaskTracker;
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, Notes};
 use super::tool::{Answer, Call, Tool};
 use super::{INSTRUCTIONS, Toolset};
-use crate::format::Failure;
+use crate::format::{Failure, Reply};
 use crate::pipeline::{Caller, Pipeline};
 
 /// Progress keeps a client from giving up on a long call.
@@ -61,28 +61,41 @@ impl ServerHandler for Handler {
             return Err(ErrorData::invalid_params(message, None));
         };
         let client = context.client_info().map(|client| client.name);
+        let (values, notes) = (request.arguments.unwrap_or_default(), Notes::default());
         let answer = (tool.answer)(Call {
             pipeline: self.pipeline.clone(),
             caller: Caller { tool: tool.name, client, cancel: context.ct.clone() },
-            arguments: Arguments(request.arguments.unwrap_or_default()),
+            arguments: Arguments::new(values, tool.parameters, notes.clone()),
         });
-        tokio::select! {
+        // Nothing above awaits, so calls reach their tasks in the order of their arrival.
+        let answered = tokio::select! {
             biased;
-            result = isolated(&self.calls, answer) => Ok(result.into()),
+            answered = isolated(&self.calls, answer) => answered,
             never = report_progress(&context) => match never {},
-        }
+        };
+        let mut notes = notes.take();
+        notes.extend(self.pipeline.opening_note());
+        Ok(result(answered, notes).into())
     }
 }
 
 /// Runs a call as a task of its own, because rmcp leaves a request unanswered after a panic.
-async fn isolated(calls: &TaskTracker, answer: Answer) -> CallToolResult {
-    let answered = calls.spawn(answer).await.unwrap_or_else(|panic| {
+async fn isolated(calls: &TaskTracker, answer: Answer) -> Result<Reply, Failure> {
+    calls.spawn(answer).await.unwrap_or_else(|panic| {
         let advice = "The command may or may not have run.";
-        Err(Failure::Error(format!("Error: a bug in forge-bash ({panic}). {advice}")))
-    });
+        Err(Failure::error(format!("a bug in forge-bash ({panic}). {advice}")))
+    })
+}
+
+fn result(answered: Result<Reply, Failure>, notes: Vec<String>) -> CallToolResult {
     match answered {
-        Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply.to_string())]),
-        Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_string())]),
+        Ok(mut reply) => {
+            reply.note(notes);
+            CallToolResult::success(vec![ContentBlock::text(reply.to_string())])
+        }
+        Err(failure) => {
+            CallToolResult::error(vec![ContentBlock::text(failure.noting(notes).to_string())])
+        }
     }
 }
 
@@ -104,15 +117,12 @@ async fn report_progress(context: &RequestContext<RoleServer>) -> std::convert::
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::format::Reply;
 
     #[tokio::test]
     async fn a_panic_costs_one_call_which_gets_an_error() {
         let calls = TaskTracker::new();
         let panicked = isolated(&calls, Box::pin(async { panic!("out of cheese") })).await;
-        assert_eq!(panicked.is_error, Some(true));
-        assert!(serde_json::to_string(&panicked).unwrap().contains("out of cheese"));
-        let next = isolated(&calls, Box::pin(async { Ok(Reply::default()) })).await;
-        assert_eq!(next.is_error, Some(false));
+        assert!(panicked.unwrap_err().to_string().contains("out of cheese"));
+        assert!(isolated(&calls, Box::pin(async { Ok(Reply::default()) })).await.is_ok());
     }
 }

@@ -1,6 +1,6 @@
 //! The `forge-bash` tool: one command in a fresh bash.
 
-use super::tool::{Call, Kind, Parameter, Tool};
+use super::tool::{Call, Kind, MAX_LINES, Parameter, Tool};
 use crate::format::{Failure, Reply};
 use crate::pipeline::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT, OneShot};
 
@@ -8,13 +8,14 @@ pub const TOOLS: &[Tool] = &[Tool {
     name: "forge-bash",
     description: "Run a command in a fresh bash and wait for it. Pipes, chains and heredocs work; \
         cd and variables don't carry over, and there is no terminal. The reply ends with \
-        [exit:N | Xms]. Long output is cut to its head and tail, and the reply names a file with \
-        all of it: grep that, don't run again. On BLOCKED nothing ran: do as `instead` says.",
+        [exit:N | Xms]. Long output is cut to its head, tail and errors, and the reply names a \
+        file with all of it: read that, don't run again. On BLOCKED nothing ran: do as it says.",
     parameters: &[
         Parameter::required("command", Kind::Text, "Bash source"),
         Parameter::optional("cwd", Kind::Text, "Working directory"),
         Parameter::optional("timeout_s", Kind::Number, "Default 120, at most 3600"),
         Parameter::optional("stdin", Kind::Text, "The command's input"),
+        MAX_LINES,
     ],
     read_only: false,
     answer: |call| Box::pin(run(call)),
@@ -30,5 +31,5 @@ async fn run(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Fa
     if one_shot.timeout.is_zero() {
         return Err(Failure::not_run("`timeout_s` must be more than 0"));
     }
-    pipeline.run(&caller, one_shot).await
+    pipeline.run_within(&caller, one_shot, arguments.max_lines()?).await
 }

@@ -27,8 +27,12 @@ pub struct Call {
     pub arguments: Arguments,
 }
 
+/// Read it with [`Arguments::max_lines`].
+pub const MAX_LINES: Parameter =
+    Parameter::optional("max_lines", Kind::Integer, "Raise it to see long output whole");
+
 pub struct Parameter {
-    name: &'static str,
+    pub(super) name: &'static str,
     kind: Kind,
     description: &'static str,
     required: bool,
@@ -39,6 +43,8 @@ pub enum Kind {
     Text,
     Number,
     Integer,
+    #[allow(dead_code)]
+    Boolean,
     TextList,
     Choice(&'static [&'static str]),
 }
@@ -58,6 +64,7 @@ impl Parameter {
             Kind::Text => json!({"type": "string"}),
             Kind::Number => json!({"type": "number"}),
             Kind::Integer => json!({"type": "integer"}),
+            Kind::Boolean => json!({"type": "boolean"}),
             Kind::TextList => json!({"type": "array", "items": {"type": "string"}}),
             Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
         };

@@ -12,7 +12,7 @@ fn printing(scratch: &Scratch, bytes: impl AsRef<[u8]>) -> Answer {
 
 /// The command's own lines: all but markers and the footer.
 fn shown(answer: &Answer) -> Vec<&str> {
-    let markers = ["--- output truncated", "Full output: ", "[stderr]"];
+    let markers = ["--- output trunc", "Full output: ", "--- lines ", "[stderr]", "[a carriage"];
     answer.body().lines().filter(|line| !markers.iter().any(|it| line.starts_with(it))).collect()
 }
 
@@ -40,9 +40,9 @@ fn stderr_is_attached_on_failure_or_silence_and_the_footer_comes_last() {
 }
 
 #[test]
-fn stderr_of_a_success_is_one_line_that_names_its_file() {
+fn with_stderr_on_failure_that_of_a_success_is_one_line_that_names_its_file() {
     let scratch = Scratch::new();
-    let answer = scratch.serve(&[]).run("echo out; echo careful >&2");
+    let answer = scratch.serve(&["--stderr", "on-failure"]).run("echo out; echo careful >&2");
     let file = answer.body().strip_prefix("out\nstderr (8 B): ").expect(&answer.text);
     assert_eq!(fs::read_to_string(file).unwrap(), "careful\n");
 }
@@ -66,7 +66,8 @@ fn long_output_keeps_head_and_tail_with_true_totals_and_the_exact_bytes_in_a_fil
     let file = answer.spills()[0];
     let tail = numbers(100_000).split_off(numbers(99_900).len());
     let marker = "--- output truncated (100000 lines, 575.1 KB) ---";
-    let expected = format!("{}{marker}\nFull output: {file}\n{tail}", numbers(100));
+    let gap = "--- lines 101-99900 left out ---";
+    let expected = format!("{}{marker}\nFull output: {file}\n{gap}\n{tail}", numbers(100));
     assert_eq!(answer.body(), expected.trim_end());
     assert!(fs::read_to_string(file).unwrap() == numbers(100_000));
 }
@@ -79,7 +80,7 @@ fn the_streams_share_one_budget_and_each_that_is_cut_has_its_own_file() {
         [(100, 100, vec![]), (150, 150, vec![150, 150]), (5000, 3, vec![5000]), (3, 199, vec![199])]
     {
         let answer = client.run(&format!("seq {out}; seq {err} >&2; false"));
-        assert_eq!(shown(&answer).len(), 200, "{answer:?}");
+        assert_eq!(shown(&answer).len() + cut.len(), 200, "{answer:?}");
         assert!(answer.text.contains(&format!("\n{out}\n[stderr]\n1\n")));
         assert!(answer.body().ends_with(&format!("\n{err}")));
         let files = answer.spills().into_iter().map(|file| fs::read_to_string(file).unwrap());
@@ -128,7 +129,10 @@ fn binary_output_is_never_shown() {
     let cases = [
         b"SECRET\0two\0".to_vec(),
         b"SECRET\x01\x02\x03 controls".to_vec(),
-        ["SECRET\n".repeat(100_000), "\0".into(), "SECRET\n".repeat(100_000)].concat().into(),
+        ["SECRET\n".repeat(100_000), "SECRET\0".repeat(100_000), "SECRET\n".repeat(100_000)]
+            .concat()
+            .into(),
+        format!("SECRET{}\0", "/a/long/path".repeat(20)).repeat(50).into(),
         (0..20_000).map(|_| random.u8(1..)).collect(),
     ];
     for bytes in cases {
@@ -148,7 +152,7 @@ fn text_is_cleaned_and_not_mistaken_for_binary() {
         (b"\x1b]0;never closed\nstill here\n", "\nstill here"),
         (b"first\n10% of a long frame\r50%\r\x1b[K100%\nlast\n", "first\n100%\nlast"),
         (b"|\x1b[1G/\x1b[1Gdone\r", "done"),
-        (b"a\r\nb\r\r\n", "a\nb"),
+        (b"1%\r100%\r\nb\n", "100%\nb"),
         (b"a\tb\n\n  c\n", "a\tb\n\n  c"),
         (b"N\x08NA\x08AM\x08ME\x08E\x07\n", "NAME"),
         (b"caf\xe9 na\xefve \xe9", "café naïve é"),

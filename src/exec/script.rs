@@ -1,0 +1,31 @@
+//! How a command's text reaches bash without standing in the arguments of a bash that lives on.
+//!
+//! There `pgrep -f job` would find it for ever, and `pkill -f job; next` would kill its own shell.
+
+use std::ffi::CStr;
+
+/// Runs the command that descriptor 3 holds. It lands in the variable where `bash -c` keeps its
+/// command, and the descriptor is closed, so the command sees no change. The backslashes keep these
+/// words, which a job's name may well contain, from matching in their turn.
+pub const FROM_DESCRIPTOR: &CStr =
+    cr#"IFS= re\ad -rd '' BASH_EXECUTION_STRING <&3; ex\ec 3<&-; ev\al -- "$BASH_EXECUTION_STRING""#;
+
+/// Far below any system's limit on an argument.
+const LONGEST_ARGUMENT: usize = 16 << 10;
+
+/// With any of these, a command may be more than one program and its arguments.
+const OPERATORS: [char; 9] = [';', '&', '|', '<', '>', '(', '{', '`', '\n'];
+
+/// The keywords and builtins that run a program while bash waits.
+const RUNNERS: [&str; 9] =
+    ["!", ".", "builtin", "command", "coproc", "eval", "source", "time", "trap"];
+
+/// Whether `bash -c` would run at most one program, and become it. That saves a fork.
+pub fn may_be_an_argument(command: &str) -> bool {
+    let name = command.split_whitespace().next().unwrap_or_default();
+    command.len() <= LONGEST_ARGUMENT
+        && !command.contains(OPERATORS)
+        // An assignment or a quote may hide which program it is.
+        && !name.contains(['=', '$', '\\', '\'', '"'])
+        && !RUNNERS.contains(&name)
+}

@@ -1,0 +1,103 @@
+//! Finds the errors in a stream after the fact, so that a success pays nothing, and ranks them.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+
+use memchr::{memchr, memchr_iter, memrchr};
+
+use super::signs::{self, Sign, Strength};
+use crate::format::stretch::Stretch;
+
+const CHUNK: usize = 128 << 10;
+
+/// The most lines that are examined closely, which bounds time and memory. Once they are used up,
+/// the search skips to the stream's last bytes.
+const MOST_EXAMINED: usize = 50_000;
+
+/// A wording is rare if it comes up no more often than this.
+const RARE: usize = 3;
+
+/// Where an error is.
+#[derive(Clone, Copy)]
+pub struct Sighting {
+    pub line: u64,
+    /// That of the line's start, or of some part of a huge line.
+    pub offset: u64,
+}
+
+/// The errors that are worded alike.
+struct Kind {
+    strength: Strength,
+    count: usize,
+    first: Sighting,
+    last: Sighting,
+}
+
+#[derive(Default)]
+struct Search {
+    kinds: HashMap<Sign, Kind>,
+    examined: usize,
+    /// The number of the last line that was examined.
+    reached: u64,
+}
+
+/// The errors in the spill file and in the `recent` bytes, the likeliest cause first.
+pub fn errors(file: Option<&File>, recent: &Stretch) -> Vec<Sighting> {
+    let mut search = Search::default();
+    if let Some(file) = file {
+        search.read(file);
+    }
+    search.examine(&recent.bytes, Sighting { line: recent.first_line, offset: recent.offset });
+    search.ranked()
+}
+
+impl Search {
+    fn read(&mut self, file: &File) {
+        let mut chunk = vec![0; CHUNK];
+        let mut start = Sighting { line: 1, offset: 0 };
+        while self.examined < MOST_EXAMINED
+            && let Ok(read @ 1..) = file.read_at(&mut chunk, start.offset)
+        {
+            let whole_lines = memrchr(b'\n', &chunk[..read]).map_or(read, |at| at + 1);
+            start = self.examine(&chunk[..whole_lines], start);
+        }
+    }
+
+    /// Examines each line with a hint of an error, and returns the place after `bytes`.
+    fn examine(&mut self, bytes: &[u8], start: Sighting) -> Sighting {
+        let (mut at, mut line) = (0, start.line);
+        while let Some(hint) = signs::next_hint(bytes, at) {
+            let line_start = memrchr(b'\n', &bytes[..hint]).map_or(0, |newline| newline + 1);
+            let line_end = memchr(b'\n', &bytes[hint..]).map_or(bytes.len(), |end| hint + end);
+            line += memchr_iter(b'\n', &bytes[at..line_start]).count() as u64;
+            if line > self.reached {
+                (self.reached, self.examined) = (line, self.examined + 1);
+                if let Some(sign) = signs::read(&bytes[line_start..line_end]) {
+                    self.count(sign, Sighting { line, offset: start.offset + line_start as u64 });
+                }
+            }
+            at = line_end;
+        }
+        line += memchr_iter(b'\n', &bytes[at..]).count() as u64;
+        Sighting { line, offset: start.offset + bytes.len() as u64 }
+    }
+
+    fn count(&mut self, sign: Sign, here: Sighting) {
+        let new = Kind { strength: sign.strength, count: 0, first: here, last: here };
+        let kind = self.kinds.entry(sign).or_insert(new);
+        kind.count += 1;
+        kind.last = here;
+    }
+
+    /// The first error often causes the rest. After it, a rare wording says more than one that
+    /// fills the log, and a late error more than one that the command got over.
+    fn ranked(self) -> Vec<Sighting> {
+        let mut kinds: Vec<_> = self.kinds.into_values().collect();
+        let first = kinds.iter().min_by_key(|kind| (kind.strength, kind.first.line));
+        let first = first.map(|kind| kind.first);
+        kinds.sort_by_key(|kind| (kind.strength, kind.count > RARE, Reverse(kind.last.line)));
+        first.into_iter().chain(kinds.iter().map(|kind| kind.last)).collect()
+    }
+}

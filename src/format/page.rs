@@ -1,0 +1,210 @@
+//! Rows of text under a cursor, on which a program draws frame after frame.
+//!
+//! It is not a terminal: rows don't wrap, and what is printed replaces the whole rest of its row.
+
+use std::ops::Range;
+
+use memchr::{memchr, memrchr};
+
+use super::line::Line;
+
+/// The cursor stays within this many bytes of the end, as a terminal's stays on its screen. That
+/// also bounds the text which an edit has to move.
+const REACH: usize = 16 << 10;
+
+/// The cursor is moved past the end of a row only up to this column.
+const WIDTH: usize = 250;
+
+pub struct Page {
+    text: String,
+    rows: Vec<Row>,
+    /// The cursor's row: its index, and its bytes in `text`.
+    row: usize,
+    span: Range<usize>,
+    /// Where the cursor was moved to, in characters. `None` is the end of the row.
+    column: Option<usize>,
+    /// The column from which the row is to be erased. A bottom row that is erased and then left as
+    /// it is keeps its last frame.
+    erased: Option<usize>,
+    /// The line of the raw stream that is being read, from 0.
+    line: u64,
+}
+
+struct Row {
+    /// The line of the raw stream that opened it. It rises from row to row.
+    line: u64,
+    redrawn: bool,
+    ends_in_return: bool,
+}
+
+impl Row {
+    fn opened_by(line: u64) -> Self {
+        Self { line, redrawn: false, ends_in_return: false }
+    }
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        let (text, rows) = (String::new(), vec![Row::opened_by(0)]);
+        Self { text, rows, row: 0, span: 0..0, column: None, erased: None, line: 0 }
+    }
+}
+
+impl Page {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn ended_rows(&self) -> usize {
+        self.rows.len() - 1
+    }
+
+    /// The rows, for a page whose first raw line has the number `first`.
+    pub fn lines(&self, first: u64) -> Vec<Line> {
+        let ends = self.rows.iter().skip(1).map(|row| row.line).chain([self.line + 1]);
+        let rows = self.text.split_terminator('\n').zip(&self.rows).zip(ends);
+        rows.map(|((text, row), end)| {
+            // The return that ends a frame of a progress bar is no part of its text.
+            let lost_return = row.ends_in_return && !row.redrawn;
+            Line::new(first + row.line..first + end, text.to_owned(), lost_return)
+        })
+        .collect()
+    }
+
+    pub fn print(&mut self, character: char) {
+        self.erase_now();
+        if let Some(column) = self.column.take() {
+            self.cut(column);
+            for _ in self.width()..column.min(WIDTH) {
+                self.append(' ');
+            }
+        }
+        self.append(character);
+    }
+
+    /// Spinners and the overstrike of manual pages replace the character before.
+    pub fn backspace(&mut self) {
+        match self.column {
+            Some(column) => self.column = Some(column.saturating_sub(1)),
+            None => {
+                let last = self.text[self.span.clone()].chars().next_back();
+                self.remove_from(self.span.end - last.map_or(0, char::len_utf8));
+            }
+        }
+    }
+
+    pub fn new_line(&mut self, after_return: bool) {
+        self.line += 1;
+        self.rows[self.row].ends_in_return = after_return;
+        if self.is_at_bottom() {
+            self.erased = None;
+        }
+        self.step_down();
+        self.column = Some(0);
+    }
+
+    pub fn column(&self) -> usize {
+        self.column.unwrap_or_else(|| self.width())
+    }
+
+    pub fn go_to_column(&mut self, column: usize) {
+        self.column = Some(column);
+    }
+
+    pub fn up(&mut self, rows: usize) {
+        self.column = Some(self.column());
+        for _ in 0..rows.min(self.row) {
+            self.erase_now();
+            let end = self.span.start - 1;
+            let start = memrchr(b'\n', &self.text.as_bytes()[..end]).map_or(0, |at| at + 1);
+            if self.text.len() - start > REACH {
+                return;
+            }
+            // Or a frame that shrinks would leave blank rows behind.
+            if self.is_at_bottom() && self.span.is_empty() {
+                self.text.pop();
+                self.rows.pop();
+            }
+            (self.row, self.span) = (self.row - 1, start..end);
+        }
+    }
+
+    pub fn down(&mut self, rows: usize) {
+        self.column = Some(self.column());
+        for _ in 0..rows {
+            // A raw line opens one row at most.
+            if self.is_at_bottom() && self.rows[self.row].line == self.line {
+                return;
+            }
+            self.step_down();
+        }
+    }
+
+    pub fn erase_row_from(&mut self, column: usize) {
+        self.erased = Some(self.erased.map_or(column, |erased| erased.min(column)));
+        if !self.is_at_bottom() {
+            self.erase_now();
+        }
+    }
+
+    /// Erases from the cursor to the end of its row. Colouring programs ask for it after each word.
+    pub fn erase_rest_of_row(&mut self) {
+        if let Some(column) = self.column {
+            self.erase_row_from(column);
+        }
+    }
+
+    pub fn erase_below(&mut self) {
+        self.erase_rest_of_row();
+        self.text.truncate(self.span.end);
+        self.rows.truncate(self.row + 1);
+    }
+
+    fn is_at_bottom(&self) -> bool {
+        self.row + 1 == self.rows.len()
+    }
+
+    /// Counts no further than the widest terminal, so that a huge row costs nothing.
+    fn width(&self) -> usize {
+        self.text[self.span.clone()].chars().take(REACH).count()
+    }
+
+    fn step_down(&mut self) {
+        self.erase_now();
+        if self.is_at_bottom() {
+            self.text.push('\n');
+            self.rows.push(Row::opened_by(self.line));
+        }
+        let start = self.span.end + 1;
+        let rest = &self.text.as_bytes()[start..];
+        let end = start + memchr(b'\n', rest).unwrap_or(rest.len());
+        (self.row, self.span) = (self.row + 1, start..end);
+    }
+
+    fn append(&mut self, character: char) {
+        if self.is_at_bottom() {
+            self.text.push(character);
+        } else {
+            self.text.insert(self.span.end, character);
+        }
+        self.span.end += character.len_utf8();
+    }
+
+    fn erase_now(&mut self) {
+        if let Some(column) = self.erased.take() {
+            self.cut(column);
+        }
+    }
+
+    fn cut(&mut self, column: usize) {
+        if let Some((at, _)) = self.text[self.span.clone()].char_indices().nth(column) {
+            self.rows[self.row].redrawn = true;
+            self.remove_from(self.span.start + at);
+        }
+    }
+
+    fn remove_from(&mut self, at: usize) {
+        self.text.drain(at..self.span.end);
+        self.span.end = at;
+    }
+}
