@@ -1,47 +1,93 @@
 //! The backslash escapes of `$'…'`, `printf` and `echo -e`.
 
-/// Decodes the escapes in `text`. A NUL stays in the result.
+use std::ops::RangeInclusive;
+
+/// The noncharacters that stand for unknown text while a command is checked.
+const HOLES: RangeInclusive<char> = '\u{FDD0}'..='\u{FDEF}';
+
+/// Decodes the escapes in `text`. A NUL stays in the result. An escape never makes one of the
+/// [`HOLES`], which would hide the text around it.
 pub fn unescape(text: &str) -> String {
-    let mut bytes = Vec::with_capacity(text.len());
-    let mut rest = text.as_bytes();
-    while let Some((&byte, after)) = rest.split_first() {
-        rest = after;
-        let Some((&code, after)) = rest.split_first().filter(|_| byte == b'\\') else {
-            bytes.push(byte);
-            continue;
-        };
-        let (digits, radix, most) = match code {
-            b'0'..=b'7' => (rest, 8, 3),
-            b'x' => (after, 16, 2),
-            b'u' => (after, 16, 4),
-            b'U' => (after, 16, 8),
-            _ => (after, 16, 0),
-        };
-        let values = digits.iter().take(most).map_while(|&b| char::from(b).to_digit(radix));
-        let (count, value) =
-            values.fold((0, 0), |(n, value), digit| (n + 1, value * radix + digit));
-        rest = &digits[count..];
-        match code {
-            b'u' | b'U' if count > 0 => {
-                let decoded = char::from_u32(value).unwrap_or(char::REPLACEMENT_CHARACTER);
-                bytes.extend(decoded.encode_utf8(&mut [0; 4]).as_bytes());
-            }
-            _ if count > 0 => bytes.push(value as u8),
-            b'a' => bytes.push(7),
-            b'b' => bytes.push(8),
-            b't' => bytes.push(b'\t'),
-            b'n' => bytes.push(b'\n'),
-            b'v' => bytes.push(11),
-            b'f' => bytes.push(12),
-            b'r' => bytes.push(b'\r'),
-            b'e' | b'E' => bytes.push(27),
-            b'\\' | b'\'' | b'"' | b'?' => bytes.push(code),
-            b'c' if !rest.is_empty() => {
-                bytes.push(rest[0] & 0x1f);
-                rest = &rest[1..];
-            }
-            _ => bytes.extend([b'\\', code]),
+    let mut result = String::with_capacity(text.len());
+    let mut rest = text;
+    loop {
+        // Several escapes in a row can spell one character.
+        let mut bytes = Vec::new();
+        while let Some(after) = rest.strip_prefix('\\').and_then(|code| decode(code, &mut bytes)) {
+            rest = after;
         }
+        for made in String::from_utf8_lossy(&bytes).chars() {
+            result.push(if HOLES.contains(&made) { char::REPLACEMENT_CHARACTER } else { made });
+        }
+        let mut characters = rest.chars();
+        let Some(next) = characters.next() else { return result };
+        result.push(next);
+        rest = characters.as_str();
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Decodes the escape that `text` starts with, after its backslash, and gives what follows it.
+fn decode<'t>(text: &'t str, bytes: &mut Vec<u8>) -> Option<&'t str> {
+    let (code, after) = text.split_at_checked(1)?;
+    let (value, rest) = match code {
+        "x" => number(after, 16, 2)?,
+        "u" => number(after, 16, 4)?,
+        "U" => number(after, 16, 8)?,
+        "c" => {
+            let (letter, rest) = after.split_at_checked(1)?;
+            (u32::from(letter.as_bytes()[0] & 0x1f), rest)
+        }
+        _ => match named(code) {
+            Some(byte) => (u32::from(byte), after),
+            None => number(text, 8, 3)?,
+        },
+    };
+    if matches!(code, "u" | "U") {
+        let character = char::from_u32(value).unwrap_or(char::REPLACEMENT_CHARACTER);
+        bytes.extend(character.to_string().bytes());
+    } else {
+        // As in bash, `\777` keeps its low byte.
+        bytes.push(value as u8);
+    }
+    Some(rest)
+}
+
+/// The number of up to `most` digits that `text` starts with, and what follows it.
+fn number(text: &str, radix: u32, most: usize) -> Option<(u32, &str)> {
+    let count = text.chars().take(most).take_while(|c| c.is_digit(radix)).count();
+    let (digits, rest) = text.split_at(count);
+    Some((u32::from_str_radix(digits, radix).ok()?, rest))
+}
+
+fn named(code: &str) -> Option<u8> {
+    match code {
+        "a" => Some(0x07),
+        "b" => Some(0x08),
+        "t" => Some(b'\t'),
+        "n" => Some(b'\n'),
+        "v" => Some(0x0b),
+        "f" => Some(0x0c),
+        "r" => Some(b'\r'),
+        "e" | "E" => Some(0x1b),
+        "\\" | "'" | "\"" | "?" => code.bytes().next(),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unescape;
+
+    #[test]
+    fn escapes_are_decoded_and_what_is_none_stays() {
+        assert_eq!(unescape(r"\x72\155\u00e9\U0001F600\cA\t\\n\1011"), "rmé😀\u{1}\t\\nA1");
+        assert_eq!(unescape(r"\q\xg\u\é\c"), r"\q\xg\u\é\c");
+        assert_eq!(unescape("a\\"), "a\\");
+    }
+
+    #[test]
+    fn a_hole_passes_through_but_is_never_made() {
+        assert_eq!(unescape("\\uFDD6 \\xef\\xb7\\x96 \u{FDD6}"), "\u{FFFD} \u{FFFD} \u{FDD6}");
+        assert_eq!(unescape(r"\xc3\xa9"), "é");
+    }
 }

@@ -19,7 +19,9 @@ pub enum Limit {
     Nesting,
     #[error("a pipeline has more than the limit of 1,000 stages: split it")]
     Stages,
-    #[error("the command takes more than the limit of work to check: split it into smaller ones")]
+    #[error(
+        "the command takes more than the limit of work to check, which is that of about 80,000 short commands, with each pass of a loop counted: split it into smaller ones"
+    )]
     Work,
     #[error(
         "the command expands past the limit of what can be checked, where a rule could match: simplify it"
@@ -32,19 +34,23 @@ pub struct Budget(Cell<usize>);
 
 impl Default for Budget {
     fn default() -> Self {
-        Self(Cell::new(160 << 20))
+        Self::of(160 << 20)
     }
 }
 
 impl Budget {
+    pub fn of(units: usize) -> Self {
+        Self(Cell::new(units))
+    }
+
     /// Matching rules has a budget of its own, so that it can follow a walk that used one up.
     pub fn for_matching() -> Self {
-        Self(Cell::new(64 << 20))
+        Self::of(64 << 20)
     }
 
     pub fn spend(&self, units: usize) -> Result<(), Limit> {
-        let left = self.0.get().checked_sub(units);
-        self.0.set(left.unwrap_or(0));
-        left.map(drop).ok_or(Limit::Work)
+        let left = self.0.get();
+        self.0.set(left.saturating_sub(units));
+        if units <= left { Ok(()) } else { Err(Limit::Work) }
     }
 }

@@ -1,27 +1,29 @@
 //! Turns text into a small owned tree that agrees with bash.
 //!
 //! tree-sitter-bash knows how commands nest, but misreads words, redirects and heredocs without
-//! reporting an error, and can crash on them. So it is never shown any. A line takes four steps:
+//! reporting an error. So a lexer reads those, and the two share the work:
 //!
-//! 1. **Prepare.** The lexer reads words and heredocs by bash's rules and writes an outline, in
-//!    which each simple command is the letter `c`: `if c; then c && c; fi`.
-//! 2. **Parse.** tree-sitter-bash parses the outline.
-//! 3. **Verify.** Each thing that the lexer set aside must find its place in that tree.
-//! 4. **Fall back.** A line that fails is kept as [`Node::Unread`], with the commands seen in it.
+//! 1. `lexer` reads each line by bash's rules and writes its `outline`, in which every simple
+//!    command is the letter `c`: `if c ; then c | c ; fi`.
+//! 2. `structure` has tree-sitter-bash parse the outline, and puts the commands into that tree. A
+//!    line that is no valid bash is kept as [`Node::Unread`], with the commands seen in it.
+//! 3. `second_reader` has tree-sitter-bash parse the real text. A command that only it finds is
+//!    added to the tree.
 
 mod escape;
-mod heredoc;
+mod grammar;
 mod lexer;
 mod limit;
-mod line;
+#[cfg(test)]
+mod misreads;
 mod outline;
-mod parameter;
-mod simple;
+mod second_reader;
 mod structure;
 mod tree;
-mod word;
+mod work;
 
 pub use escape::unescape;
+pub use lexer::is_name;
 pub use limit::{Budget, Limit, MAX_COMMAND_BYTES, MAX_NESTING};
 pub use tree::*;
 
@@ -43,13 +45,8 @@ pub fn parse_text(text: &str, depth: usize, budget: &Budget) -> Result<Vec<Part>
 pub fn unfinished(text: &str) -> Option<&'static str> {
     let budget = Budget::default();
     let mut lexer = Lexer::new(text.into(), 0, &budget);
-    lexer.script().ok()?;
+    lexer.lines().ok()?;
     lexer.left_open
-}
-
-/// Whether `text` can name a variable.
-pub fn is_name(text: &str) -> bool {
-    text.bytes().all(lexer::is_name_byte) && text.starts_with(|c: char| !c.is_ascii_digit())
 }
 
 #[cfg(test)]

@@ -1,18 +1,29 @@
 //! The outline of a line: the text that tree-sitter is shown, and what its letters stand for.
+//!
+//! `if [ -f a ]; then cat a | wc; fi >out` has the outline `if c ; then c | c ; fi`.
 
+use std::collections::VecDeque;
+
+use super::limit::{Limit, MAX_STAGES};
 use super::tree::{Each, Node, Patterns, Redirect, Word};
 
-/// What the lexer read and set aside.
+/// What the lexer read and set aside. Each is a `c` in the outline, but for `End`.
 pub enum Piece {
     Command(Node),
     FunctionName(String),
     Each(Each),
     Subject(Word),
     Patterns(Patterns),
-    /// These have no letter: they are filed at the end of the compound command that they follow.
-    Redirects(Vec<Redirect>),
-    /// The `&&` that is filed here is a `|`.
-    Pipe,
+    /// Stands at the end of every compound command.
+    End(Trimmings),
+}
+
+/// What stands around a compound command. tree-sitter-bash knows no `! { a; }`, and gives the
+/// redirect of `a && { b; } >f` to the whole list, so it is shown neither.
+#[derive(Default)]
+pub struct Trimmings {
+    pub negated: bool,
+    pub redirects: Vec<Redirect>,
 }
 
 /// A compound command that has begun.
@@ -27,12 +38,13 @@ pub enum Open {
     /// The body of `for x in a; { …; }`.
     BracedDo,
     Case,
-    /// A function whose body hasn't ended.
+    /// A function whose body hasn't ended. Any compound command can be that body, but
+    /// tree-sitter-bash knows only some, so the outline has braces around it.
     Function,
 }
 
 impl Open {
-    pub fn describe(self) -> &'static str {
+    fn describe(self) -> &'static str {
         match self {
             Self::Subshell => "a `(`",
             Self::Group | Self::BracedDo => "a `{`",
@@ -42,108 +54,216 @@ impl Open {
             Self::Function => "a function",
         }
     }
+
+    /// What closes it in the outline.
+    fn closing(self) -> &'static str {
+        match self {
+            Self::Subshell => ")",
+            Self::Group | Self::Function => "}",
+            Self::If => "fi",
+            Self::Loop | Self::Do | Self::BracedDo => "done",
+            Self::Case => "esac",
+        }
+    }
+}
+
+struct Compound {
+    open: Open,
+    negated: bool,
+    /// The pipeline that it is a stage of.
+    pipeline: Pipeline,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Pipeline {
+    /// Its offset in the outline.
+    start: usize,
+    stages: usize,
+}
+
+/// What came last, which decides what may come next.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Last {
+    /// Nothing, `;`, `&` or a keyword such as `then`.
+    #[default]
+    Separator,
+    Command,
+    Pipe,
+    /// `&&` or `||`
+    Link,
 }
 
 #[derive(Default)]
 pub struct Outline {
     pub text: String,
-    /// By their offset in `text`. Each is taken when it finds its place in the tree.
-    pieces: Vec<(usize, Option<Piece>)>,
-    pub open: Vec<Open>,
-    /// A command has just ended, so an operator may follow and another command may not.
-    pub after_command: bool,
-    /// A `|`, `&&` or `||` awaits its command.
-    pub after_link: bool,
-    /// A `!` has come, and no command since.
-    pub negated: bool,
+    /// In the order of the text.
+    pub pieces: VecDeque<Piece>,
     /// The first thing seen that bash would reject.
     pub problem: Option<String>,
+    compounds: Vec<Compound>,
+    pipeline: Pipeline,
+    last: Last,
+    /// A `!` has come, and no command since.
+    negated: bool,
 }
 
 impl Outline {
+    /// How many compound commands are open.
+    pub fn depth(&self) -> usize {
+        self.compounds.len()
+    }
+
+    pub fn innermost(&self) -> Option<Open> {
+        self.compounds.last().map(|compound| compound.open)
+    }
+
+    pub fn is_inside(&self, open: Open) -> bool {
+        self.compounds.iter().any(|compound| compound.open == open)
+    }
+
+    /// What keeps the line from ending here.
+    pub fn unfinished(&self) -> Option<&'static str> {
+        match self.innermost() {
+            Some(open) => Some(open.describe()),
+            None if self.awaits_command() => Some("a `|`, `&&` or `||`"),
+            None => None,
+        }
+    }
+
+    fn awaits_command(&self) -> bool {
+        matches!(self.last, Last::Pipe | Last::Link)
+    }
+
     pub fn reject(&mut self, token: &str) {
         self.problem.get_or_insert_with(|| format!("unexpected `{token}`"));
     }
 
-    /// Writes the letter for `piece`, between `before` and `after`.
-    pub fn place(&mut self, before: &str, piece: Piece, after: &str) {
-        let piece = match (std::mem::take(&mut self.negated), piece) {
-            (true, Piece::Command(node)) => Piece::Command(Node::Negated(Box::new(node))),
-            (_, piece) => piece,
-        };
-        self.text.push_str(before);
-        self.attach(piece);
-        self.text.extend(["c", after]);
+    pub fn write(&mut self, token: &str) {
+        self.text.push(' ');
+        self.text.push_str(token);
     }
 
-    /// Files `piece` at the end of the text so far.
-    pub fn attach(&mut self, piece: Piece) {
-        self.pieces.push((self.text.len(), Some(piece)));
+    /// Writes the letter for `piece`.
+    pub fn place(&mut self, piece: Piece) {
+        self.write("c");
+        self.pieces.push_back(piece);
+    }
+
+    pub fn negate(&mut self) {
+        self.negated = true;
     }
 
     /// Notes that a command begins with `token`.
     pub fn begin(&mut self, token: &str) {
-        if self.after_command {
+        if self.last == Last::Command {
             self.reject(token);
         }
-        (self.after_command, self.after_link) = (false, false);
+        if self.last != Last::Pipe {
+            self.pipeline = Pipeline { start: self.text.len(), stages: 1 };
+        }
+        self.last = Last::Separator;
     }
 
-    /// Writes an operator that must follow a command.
-    pub fn operator(&mut self, token: &str, links: bool) {
-        if !self.after_command {
+    /// Ends the command that has begun, which has no commands inside it.
+    pub fn command(&mut self, mut command: Node) {
+        if std::mem::take(&mut self.negated) {
+            command = Node::Negated(Box::new(command));
+        }
+        self.place(Piece::Command(command));
+        self.last = Last::Command;
+    }
+
+    /// Goes into the command that has begun.
+    pub fn open(&mut self, open: Open, written: &str) {
+        let negated = std::mem::take(&mut self.negated);
+        self.compounds.push(Compound { open, negated, pipeline: self.pipeline });
+        self.write(written);
+    }
+
+    /// Writes the `do` of a loop, whose `body` is [`Open::Do`] or [`Open::BracedDo`].
+    pub fn begin_loop_body(&mut self, body: Open) {
+        self.keyword("do", Open::Loop);
+        if let Some(compound) = self.compounds.last_mut()
+            && compound.open == Open::Loop
+        {
+            compound.open = body;
+        }
+    }
+
+    /// Writes a keyword that belongs directly inside `open`, as `then` does in an `if`.
+    pub fn keyword(&mut self, keyword: &str, open: Open) {
+        self.end_list(keyword, open);
+        self.write(keyword);
+    }
+
+    /// Ends a list of commands at `token`, which belongs directly inside `open`.
+    pub fn end_list(&mut self, token: &str, open: Open) {
+        self.end_command();
+        if self.innermost() != Some(open) || self.awaits_command() {
             self.reject(token);
         }
-        self.text.extend([" ", token]);
-        (self.after_command, self.after_link) = (false, links);
     }
 
-    /// tree-sitter-bash's rule for pipelines is ambiguous, and takes more than linear time. Its
-    /// rule for `&&` accepts the same lines.
-    pub fn pipe(&mut self) {
-        if !self.after_command {
-            self.reject("|");
+    /// Ends the compound command `open` at `token`.
+    pub fn close(&mut self, token: &str, open: Open, redirects: Vec<Redirect>) {
+        self.end_list(token, open);
+        self.write(open.closing());
+        let mut trimmings = Trimmings { negated: false, redirects };
+        if let Some(compound) = self.compounds.pop_if(|compound| compound.open == open) {
+            trimmings.negated = compound.negated;
+            self.pipeline = compound.pipeline;
         }
-        self.text.push(' ');
-        self.attach(Piece::Pipe);
-        self.text.push_str("&&");
-        (self.after_command, self.after_link) = (false, true);
+        self.pieces.push_back(Piece::End(trimmings));
+        self.last = Last::Command;
+        self.close_function();
     }
 
-    /// Ends the last command, if it isn't ended yet.
-    pub fn terminate(&mut self) {
-        if self.after_command {
-            self.operator(";", false);
+    /// Ends a function, if the compound command that has just ended was its body.
+    pub fn close_function(&mut self) {
+        if self.innermost() == Some(Open::Function) {
+            self.close("}", Open::Function, Vec::new());
         }
     }
 
-    /// Writes `written` for a keyword that belongs directly inside `inside`, and says if it is.
-    pub fn keyword(&mut self, keyword: &str, inside: Open, written: &str) -> bool {
-        self.terminate();
-        let fits = self.open.last() == Some(&inside);
-        if !fits || self.after_link {
-            self.reject(keyword);
+    /// Writes a `;` after the last command, if it has none yet.
+    pub fn end_command(&mut self) {
+        if self.last == Last::Command {
+            self.separator(";");
         }
-        self.text.extend([" ", written]);
-        fits
     }
 
-    pub fn take(&mut self, offset: usize) -> Option<Piece> {
-        let index = self.pieces.binary_search_by_key(&offset, |(offset, _)| *offset).ok()?;
-        self.pieces[index].1.take()
+    /// Writes `;` or `&`.
+    pub fn separator(&mut self, token: &str) {
+        self.operator(token, Last::Separator);
     }
 
-    /// What has found no place in a tree, as commands.
-    pub fn leftovers(self) -> Vec<Node> {
-        let nothing = || Box::new(Node::Sequence(Vec::new()));
-        let nodes = self.pieces.into_iter().filter_map(|(_, piece)| match piece? {
-            Piece::Command(node) => Some(node),
-            Piece::FunctionName(_) | Piece::Pipe => None,
-            Piece::Each(each) => Some(Node::For(Box::new(each), nothing())),
-            Piece::Subject(word) => Some(Node::Test(vec![word])),
-            Piece::Patterns(patterns) => Some(Node::Test(patterns.words)),
-            Piece::Redirects(redirects) => Some(Node::Redirected(nothing(), redirects)),
-        });
-        nodes.collect()
+    /// Writes `|` or `|&`.
+    pub fn pipe(&mut self, token: &str) -> Result<(), Limit> {
+        self.pipeline.stages += 1;
+        if self.pipeline.stages > MAX_STAGES {
+            return Err(Limit::Stages);
+        }
+        self.operator(token, Last::Pipe);
+        Ok(())
+    }
+
+    /// Writes `&&` or `||`.
+    pub fn link(&mut self, token: &str) {
+        // tree-sitter-bash reads `a | b | c && d` as `a | (b | c && d)`, and takes quadratic time
+        // over a chain of those. Braces keep the pipeline together.
+        if self.last == Last::Command && self.pipeline.stages > 2 && self.problem.is_none() {
+            self.text.insert_str(self.pipeline.start, " {");
+            self.write("; }");
+            self.pieces.push_back(Piece::End(Trimmings::default()));
+        }
+        self.operator(token, Last::Link);
+    }
+
+    fn operator(&mut self, token: &str, kind: Last) {
+        if self.last != Last::Command {
+            self.reject(token);
+        }
+        self.write(token);
+        self.last = kind;
     }
 }

@@ -1,162 +1,242 @@
-//! Parses an outline with tree-sitter-bash, and puts the lexer's pieces into the tree.
+//! Makes the tree of a line: tree-sitter-bash's tree of the outline, with the lexer's pieces in
+//! place of its letters.
 
-use std::cell::RefCell;
-use std::ops::ControlFlow;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
-use tree_sitter::{ParseOptions, ParseState, Parser, TreeCursor};
+use tree_sitter::Node as Parsed;
 
+use super::grammar;
 use super::outline::{Outline, Piece};
-use super::tree::{Link, Node};
+use super::tree::{Link, Node, Problem, Span};
 
-thread_local! {
-    static PARSER: RefCell<Option<Parser>> = RefCell::new({
-        let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok().map(|()| parser)
-    });
+/// A line that is no valid bash becomes a [`Node::Unread`], which keeps all that the lexer found.
+pub fn tree(outline: Outline, span: Span) -> Node {
+    let Outline { text, pieces, problem, .. } = outline;
+    let mut builder = Builder { pieces };
+    let mut commands = Vec::new();
+    if problem.is_none()
+        && let Some(parsed) = grammar::parse(text.as_bytes())
+    {
+        let tree = builder.sequence(&children(parsed.root_node()));
+        if builder.pieces.is_empty() {
+            return tree;
+        }
+        commands.push(tree);
+    }
+    commands.extend(builder.pieces.into_iter().filter_map(as_command));
+    let reason = problem.unwrap_or_else(|| "a keyword is missing or out of place".into());
+    Node::Unread(Box::new(Problem { reason, span }), commands)
 }
 
-/// The node kinds that hold a list of commands of their own.
-const COMPOUNDS: &[&str] = &[
-    "subshell",
-    "compound_statement",
-    "if_statement",
-    "while_statement",
-    "for_statement",
-    "case_statement",
-    "function_definition",
-];
-
-/// What a compound command holds, in order.
-enum Item {
-    Piece(Piece),
-    Token(&'static str),
+/// What a piece that has found no place in a tree could run or write.
+fn as_command(piece: Piece) -> Option<Node> {
+    match piece {
+        Piece::Command(command) => Some(command),
+        Piece::FunctionName(_) => None,
+        Piece::Each(each) => Some(Node::For(Box::new(each), Box::new(Node::Sequence(Vec::new())))),
+        Piece::Subject(word) => Some(Node::Test(vec![word])),
+        Piece::Patterns(patterns) => Some(Node::Test(patterns.words)),
+        Piece::End(trimmings) => Some(Node::Sequence(Vec::new()).redirected(trimmings.redirects)),
+    }
 }
 
-/// Gives `None` if the outline is no valid bash.
-pub fn parse(outline: &mut Outline) -> Option<Node> {
-    let text = outline.text.as_bytes();
-    let tree = PARSER.with_borrow_mut(|parser| {
-        let parser = parser.as_mut()?;
-        // Recovering from an error can take quadratic time, and its result is of no use.
-        let mut give_up = |state: &ParseState| match state.has_error() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+/// Takes the next piece if it is of the given kind. Any other stays, and makes the line unread.
+macro_rules! take {
+    ($builder:ident, $kind:path) => {
+        match $builder.pieces.pop_front() {
+            Some($kind(piece)) => Some(piece),
+            Some(other) => {
+                $builder.pieces.push_front(other);
+                None
+            }
+            None => None,
+        }
+    };
+}
+
+/// Walks tree-sitter's tree in the order of the text, which is that of the pieces.
+struct Builder {
+    pieces: VecDeque<Piece>,
+}
+
+impl Builder {
+    /// The statements among `nodes`, one after another.
+    fn sequence(&mut self, nodes: &[Parsed]) -> Node {
+        let mut commands = Vec::with_capacity(1);
+        for &node in nodes {
+            if let Some(command) = self.statement(node) {
+                commands.push(command);
+            } else if node.kind() == "&"
+                && let Some(job) = commands.pop()
+            {
+                commands.push(Node::Background(Box::new(job)));
+            }
+        }
+        if commands.len() == 1 { commands.remove(0) } else { Node::Sequence(commands) }
+    }
+
+    /// Gives `None` for what is no statement, such as a keyword.
+    fn statement(&mut self, node: Parsed) -> Option<Node> {
+        let compound = match node.kind() {
+            "command" => return take!(self, Piece::Command),
+            "list" => return Some(self.and_or(node)),
+            "pipeline" => return Some(self.pipeline(node)),
+            "compound_statement" => self.sequence(&children(node)),
+            "subshell" => Node::Subshell(Box::new(self.sequence(&children(node)))),
+            "if_statement" => Node::If(self.branches(node)),
+            "while_statement" => Node::While(vec![self.sequence(&children(node)), self.body(node)]),
+            "for_statement" => {
+                let each = take!(self, Piece::Each)?;
+                Node::For(Box::new(each), Box::new(self.body(node)))
+            }
+            "case_statement" => self.case(node)?,
+            "function_definition" => {
+                let name = take!(self, Piece::FunctionName)?;
+                Node::Function(name, Rc::new(self.body(node)))
+            }
+            _ => return None,
         };
-        let options = ParseOptions::new().progress_callback(&mut give_up);
-        let mut read = |offset, _| text.get(offset..).unwrap_or_default();
-        let tree = parser.parse_with_options(&mut read, None, Some(options));
-        if tree.is_none() {
-            // Or the next call would resume this input.
-            parser.reset();
-        }
-        tree
-    })?;
-    let root = tree.root_node();
-    (!root.has_error()).then(|| list(&mut items(&mut root.walk(), outline).into_iter()))
-}
-
-/// The leaves and compound commands below the cursor's node. Lists and pipelines are flattened
-/// without recursion: 100,000 `&&` make a tree 100,000 deep.
-fn items(cursor: &mut TreeCursor, outline: &mut Outline) -> Vec<Item> {
-    let mut found = Vec::new();
-    let mut depth = usize::from(cursor.goto_first_child());
-    while depth > 0 {
-        let node = cursor.node();
-        let kind = node.kind();
-        if COMPOUNDS.contains(&kind) {
-            let mut command = compound(kind, items(cursor, outline));
-            if let Some(Piece::Redirects(redirects)) = outline.take(node.end_byte()) {
-                command = Node::Redirected(Box::new(command), redirects);
-            }
-            found.push(Item::Piece(Piece::Command(command)));
-        } else if kind != "command" && cursor.goto_first_child() {
-            depth += 1;
-            continue;
-        } else if kind == "&&" && outline.take(node.start_byte()).is_some() {
-            found.push(Item::Token("|"));
-        } else if node.is_named() {
-            found.extend(outline.take(node.start_byte()).map(Item::Piece));
-        } else {
-            let known = ["&&", "||", "&", ";;", "then", "elif", "else", "do"];
-            found.extend(known.into_iter().find(|token| *token == kind).map(Item::Token));
-        }
-        while depth > 0 && !cursor.goto_next_sibling() {
-            cursor.goto_parent();
-            depth -= 1;
-        }
+        let trimmings = take!(self, Piece::End).unwrap_or_default();
+        let command = compound.redirected(trimmings.redirects);
+        Some(if trimmings.negated { Node::Negated(Box::new(command)) } else { command })
     }
-    found
+
+    /// `a && b || c` comes as `(a && b) || c`. A chain can be 100,000 deep, so this goes down its
+    /// left side in a loop.
+    fn and_or(&mut self, list: Parsed) -> Node {
+        let mut first = list;
+        let mut links = Vec::new();
+        while first.kind() == "list"
+            && let [left, operator, right] = children(first)[..]
+        {
+            let link = if operator.kind() == "&&" { Link::And } else { Link::Or };
+            links.push((link, right));
+            first = left;
+        }
+        let first = self.sequence(&[first]);
+        let rest = links.into_iter().rev().map(|(link, right)| (link, self.sequence(&[right])));
+        Node::AndOr(Box::new(first), rest.collect())
+    }
+
+    fn pipeline(&mut self, node: Parsed) -> Node {
+        let stages = children(node).into_iter().filter_map(|stage| self.statement(stage));
+        Node::Pipeline(stages.collect())
+    }
+
+    /// The conditions and bodies of an `if`, or of one of its clauses.
+    fn branches(&mut self, node: Parsed) -> Vec<Node> {
+        let children = children(node);
+        let halves = children.split(|child| child.kind() == "then");
+        let mut lists: Vec<Node> = halves.map(|half| self.sequence(half)).collect();
+        for child in children {
+            if matches!(child.kind(), "elif_clause" | "else_clause") {
+                lists.extend(self.branches(child));
+            }
+        }
+        lists
+    }
+
+    /// The commands in the body of a loop or a function.
+    fn body(&mut self, node: Parsed) -> Node {
+        let statements = node.child_by_field_name("body").map(children).unwrap_or_default();
+        self.sequence(&statements)
+    }
+
+    fn case(&mut self, node: Parsed) -> Option<Node> {
+        let subject = take!(self, Piece::Subject)?;
+        let mut arms = Vec::new();
+        for child in children(node) {
+            if child.kind() == "case_item"
+                && let Some(patterns) = take!(self, Piece::Patterns)
+            {
+                arms.push((patterns, self.sequence(&children(child))));
+            }
+        }
+        Some(Node::Case(Box::new(subject), arms))
+    }
 }
 
-type Items = std::vec::IntoIter<Item>;
+fn children(node: Parsed) -> Vec<Parsed> {
+    node.children(&mut node.walk()).collect()
+}
 
-fn compound(kind: &str, items: Vec<Item>) -> Node {
-    let items = &mut items.into_iter();
-    let lists =
-        |items: &mut Items| std::iter::from_fn(|| (items.len() > 0).then(|| list(items))).collect();
-    match kind {
-        "subshell" => Node::Subshell(Box::new(list(items))),
-        "if_statement" => Node::If(lists(items)),
-        "while_statement" => Node::While(lists(items)),
-        "compound_statement" => list(items),
-        _ => match items.next() {
-            Some(Item::Piece(Piece::FunctionName(name))) => {
-                Node::Function(name, Rc::new(list(items)))
-            }
-            Some(Item::Piece(Piece::Each(each))) => {
-                Node::For(Box::new(each), Box::new(Node::Sequence(lists(items))))
-            }
-            Some(Item::Piece(Piece::Subject(subject))) => {
-                let mut arms = Vec::new();
-                while let Some(Item::Piece(Piece::Patterns(patterns))) = items.next() {
-                    arms.push((patterns, list(items)));
+#[cfg(test)]
+mod tests {
+    use crate::syntax::{Budget, Link, Node, parse};
+
+    /// The tree, with brackets around each list and pipeline.
+    fn shape(node: &Node) -> String {
+        let all = |nodes: &[Node], between| {
+            let shapes: Vec<String> = nodes.iter().map(shape).collect();
+            shapes.join(between)
+        };
+        match node {
+            Node::Simple(simple) => simple.span.text().into(),
+            Node::Test(_) => "test".into(),
+            Node::Negated(command) => format!("not({})", shape(command)),
+            Node::Sequence(nodes) => all(nodes, "; "),
+            Node::AndOr(first, rest) => {
+                let mut chain = shape(first);
+                for (link, next) in rest {
+                    chain += if *link == Link::And { " && " } else { " || " };
+                    chain += &shape(next);
                 }
-                Node::Case(Box::new(subject), arms)
+                format!("[{chain}]")
             }
-            _ => Node::Sequence(lists(items)),
-        },
-    }
-}
-
-/// Takes commands up to the next keyword, and groups them by bash's precedence.
-fn list(items: &mut Items) -> Node {
-    let mut commands = Vec::with_capacity(1);
-    while let Some(first) = pipeline(items) {
-        let mut rest = Vec::new();
-        while let Some(operator) = eat(items, &["&&", "||"]) {
-            let link = if operator == "&&" { Link::And } else { Link::Or };
-            rest.extend(pipeline(items).map(|next| (link, next)));
+            Node::Pipeline(stages) => format!("[{}]", all(stages, " | ")),
+            Node::Background(job) => format!("job({})", shape(job)),
+            Node::Subshell(body) => format!("subshell({})", shape(body)),
+            Node::If(lists) => format!("if({})", all(lists, ", ")),
+            Node::While(lists) => format!("while({})", all(lists, ", ")),
+            Node::For(each, body) => format!("for({}, {})", each.variable, shape(body)),
+            Node::Case(_, arms) => {
+                let bodies: Vec<String> = arms.iter().map(|(_, body)| shape(body)).collect();
+                format!("case({})", bodies.join(", "))
+            }
+            Node::Function(name, body) => format!("function({name}, {})", shape(body)),
+            Node::Redirected(body, _) => format!("redirected({})", shape(body)),
+            Node::Unread(_, commands) => format!("unread({})", all(commands, "; ")),
         }
-        let chain = if rest.is_empty() { first } else { Node::AndOr(Box::new(first), rest) };
-        let in_background = eat(items, &["&"]).is_some();
-        commands.push(if in_background { Node::Background(Box::new(chain)) } else { chain });
     }
-    items.next();
-    one_or(commands, Node::Sequence)
-}
 
-fn pipeline(items: &mut Items) -> Option<Node> {
-    let mut stages = vec![command(items)?];
-    while eat(items, &["|"]).is_some() {
-        stages.extend(command(items));
+    fn shape_of(text: &str) -> String {
+        shape(&parse(&text.into(), 0, &Budget::default()).unwrap())
     }
-    Some(one_or(stages, Node::Pipeline))
-}
 
-fn command(items: &mut Items) -> Option<Node> {
-    let is_next = matches!(items.as_slice(), [Item::Piece(Piece::Command(_)), ..]);
-    match is_next.then(|| items.next())? {
-        Some(Item::Piece(Piece::Command(node))) => Some(node),
-        _ => None,
+    #[test]
+    fn commands_nest_as_in_bash() {
+        let cases = [
+            ("a && b | c & d", "job([a && [b | c]]); d"),
+            ("a | { b | c | d && e; } | f || g", "[[a | [[b | c | d] && e] | f] || g]"),
+            ("a && { b; } >f", "[a && redirected(b)]"),
+            ("{ { a; } >f; b; }", "redirected(a); b"),
+            ("! { a && b; } || ! c", "[not([a && b]) || not(c)]"),
+            ("if a; b; then c; elif d; then e; else f; fi", "if(a; b, c, d, e, f)"),
+            ("until a; do (b) done", "while(a, subshell(b))"),
+            ("for ((;;)) { a; }", "while(test, a)"),
+            ("for x in 1; do a; b; done | c", "[for(x, a; b) | c]"),
+            ("case x in a) ;; b) c; d ;& e) f; esac", "case(, c; d, f)"),
+            ("f() while a; do b; done >f; c", "function(f, redirected(while(a, b))); c"),
+            ("f() [[ a ]] && b", "[function(f, test) && b]"),
+            ("if a; b; fi", "unread(a; b; )"),
+        ];
+        for (text, expected) in cases {
+            assert_eq!(shape_of(text), expected, "{text}");
+        }
     }
-}
 
-fn eat(items: &mut Items, tokens: &[&str]) -> Option<&'static str> {
-    let &[Item::Token(token), ..] = items.as_slice() else { return None };
-    tokens.contains(&token).then(|| items.next()).map(|_| token)
-}
-
-fn one_or(nodes: Vec<Node>, many: fn(Vec<Node>) -> Node) -> Node {
-    <[Node; 1]>::try_from(nodes).map_or_else(many, |[only]| only)
+    #[test]
+    fn a_pipe_binds_tighter_than_a_link_in_every_chain() {
+        for pipes in 0..1_u32 << 9 {
+            let operators = (0..9).map(|bit| if pipes >> bit & 1 == 1 { " | c" } else { " && c" });
+            let text = format!("c && c{}", String::from_iter(operators));
+            let bracketed = |pipeline: &str| match pipeline {
+                "c" => pipeline.to_owned(),
+                _ => format!("[{pipeline}]"),
+            };
+            let pipelines: Vec<String> = text.split(" && ").map(bracketed).collect();
+            assert_eq!(shape_of(&text), format!("[{}]", pipelines.join(" && ")));
+        }
+    }
 }

@@ -22,7 +22,7 @@ pub enum Node {
     Simple(Box<Simple>),
     /// `[[ -n $x ]]` or `(( x ))`: words that are expanded and run no program themselves.
     Test(Vec<Word>),
-    /// `! a`. Before a compound command, it marks the first command inside.
+    /// `! a`. Before a pipeline, it marks the first stage.
     Negated(Box<Node>),
     /// `a; b` or `{ a; b; }`
     Sequence(Vec<Node>),
@@ -48,6 +48,12 @@ pub enum Node {
     Redirected(Box<Node>, Vec<Redirect>),
     /// Text that isn't valid bash: what is wrong with it, and the commands that it seems to hold.
     Unread(Box<Problem>, Vec<Node>),
+}
+
+impl Node {
+    pub(super) fn redirected(self, redirects: Vec<Redirect>) -> Self {
+        if redirects.is_empty() { self } else { Self::Redirected(Box::new(self), redirects) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

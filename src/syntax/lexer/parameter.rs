@@ -1,8 +1,9 @@
 //! Reads what follows the `$` of `$x` and `${x…}`.
 
-use super::lexer::{Lexed, Lexer, is_name_byte};
-use super::tree::Parameter;
-use super::word::Mode;
+use super::mode::Mode;
+use super::{Lexed, Lexer, is_name_byte};
+use crate::syntax::tree::Parameter;
+use crate::syntax::work::Work;
 
 const SPECIAL: &[&str] = &["@", "*", "#", "?", "-", "$", "!"];
 
@@ -12,26 +13,35 @@ const OPERATORS: &[&str] = &[
     "^", ",,", ",", "@", ":",
 ];
 
-const PARAMETER_COST: usize = 160;
-
 impl Lexer<'_> {
     /// Gives `None` where the `$` stands for itself.
-    pub fn parameter(&mut self, quoted: bool) -> Lexed<Option<Box<Parameter>>> {
-        self.budget.spend(PARAMETER_COST)?;
+    pub(super) fn parameter(&mut self, quoted: bool) -> Lexed<Option<Parameter>> {
+        self.charge(Work::Parameter)?;
         if self.eat("{") {
-            return self.nested(|lexer| lexer.braced(quoted)).map(|found| Some(Box::new(found)));
+            return self.nested(|lexer| lexer.braced(quoted)).map(Some);
         }
         let name = match self.peek() {
-            Some(b'0'..=b'9') => self.take_char().into_iter().collect(),
+            // `$10` is `${1}0`.
+            Some(digit @ b'0'..=b'9') => {
+                self.at += 1;
+                char::from(digit).to_string()
+            }
             _ => self.parameter_name(),
         };
-        Ok((!name.is_empty()).then(|| Box::new(Parameter { name, ..Parameter::default() })))
+        if name.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Parameter { name, ..Parameter::default() }))
     }
 
     fn parameter_name(&mut self) -> String {
-        self.eat_any(SPECIAL).map_or_else(|| self.take_while(is_name_byte), String::from)
+        match self.eat_any(SPECIAL) {
+            Some(special) => special.into(),
+            None => self.take_while(is_name_byte),
+        }
     }
 
+    /// Reads from after `${` to past the closing brace.
     fn braced(&mut self, quoted: bool) -> Lexed<Parameter> {
         let mut parameter = Parameter::default();
         // In `${$(a)}` and `${$'}'}` the `$` starts an expansion and is no name.
