@@ -3,7 +3,9 @@
 mod check;
 mod limits;
 mod oracle;
+mod places;
 mod scripts;
+mod words;
 
 use serde_json::{Value, json};
 

@@ -1,18 +1,21 @@
 //! Bash is the oracle: whenever it runs `mark`, the guard must have seen that, with the same
-//! arguments. `ORACLE_SEEDS=0..100000` runs more than the default.
+//! arguments. `ORACLE_SEEDS=0..100000` runs more than the default, and `ORACLE_BASH` gives the
+//! absolute path of another bash than the one on `PATH`.
 
 use std::fs;
+use std::io::{self, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
 use super::MARK_POLICY;
-use super::scripts::{Script, script};
+use super::scripts::{Dialect, Kind, Script, script};
 use crate::support::Scratch;
 
-/// All that a script can run, besides `mark`.
-const PROGRAMS: &[&str] = &["bash", "cat", "env", "xargs", "timeout", "nice", "nohup", "true"];
+/// All that a script can run, besides `mark` and bash.
+const PROGRAMS: &[&str] = &["cat", "env", "find", "xargs", "timeout", "nice", "nohup", "true"];
 
 /// Reports its arguments on descriptor 9, in one write.
 const MARK: &str = "#!/bin/sh\nall=; for a do all=\"$all$a␟\"; done; printf '%s␞' \"$all\" >&9\n";
@@ -22,13 +25,36 @@ fn prepare() -> Scratch {
     scratch.policy(MARK_POLICY);
     let mark = scratch.write("bin/mark", MARK);
     fs::set_permissions(mark, fs::Permissions::from_mode(0o755)).unwrap();
-    let path = std::env::var_os("PATH").unwrap();
+    let bash = std::env::var_os("ORACLE_BASH").map(PathBuf::from).or_else(|| on_path("bash"));
+    symlink(bash.unwrap(), scratch.path("bin/bash")).unwrap();
     for name in PROGRAMS {
-        let found =
-            std::env::split_paths(&path).map(|folder| folder.join(name)).find(|path| path.exists());
-        found.into_iter().for_each(|real| symlink(real, scratch.path("bin").join(name)).unwrap());
+        match on_path(name) {
+            Some(real) => symlink(real, scratch.path("bin").join(name)).unwrap(),
+            None => tell(&format!("{name} isn't installed, so the forms that use it run nothing")),
+        }
     }
+    scratch.write("project/d/e", "");
     scratch
+}
+
+fn on_path(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH")?;
+    std::env::split_paths(&path).map(|folder| folder.join(name)).find(|path| path.exists())
+}
+
+/// Unlike `eprintln!`, this is shown when the test passes too.
+fn tell(message: &str) {
+    io::stderr().write_all(format!("oracle: {message}\n").as_bytes()).unwrap();
+}
+
+fn dialect(scratch: &Scratch) -> Dialect {
+    if runs_in_bash(scratch, ": ${ mark; }").is_empty() {
+        tell(
+            "this bash has no `${ …; }`, so those forms are left out: set ORACLE_BASH to a bash 5.3",
+        );
+        return Dialect::Older;
+    }
+    Dialect::Bash53
 }
 
 /// The arguments of each run of `mark`. The pipe closes when the script's last child has ended.
@@ -46,7 +72,7 @@ fn runs_in_bash(scratch: &Scratch, text: &str) -> Vec<Vec<String>> {
 fn disagreement(scratch: &Scratch, script: &Script, runs: &[Vec<String>]) -> Option<String> {
     let ended = scratch.cli(&["check", "--json", "--explain", "--", &script.text]);
     let answer: Value = serde_json::from_str(&ended.stdout).unwrap();
-    if script.is_harmless {
+    if script.kind == Kind::Mentions {
         return (answer["verdict"] != "allow" || !runs.is_empty())
             .then(|| format!("is harmless: {}", answer["message"]));
     }
@@ -59,7 +85,7 @@ fn disagreement(scratch: &Scratch, script: &Script, runs: &[Vec<String>]) -> Opt
         marks.map(|found| serde_json::from_value(found["words"].clone()).unwrap()).collect();
     // Bash can expand braces before it finds the backticks around them, as docs/limits.md says.
     let confuses_bash = script.text.contains("\"${u:-`");
-    let are_literal = !script.is_garbled
+    let are_literal = script.kind != Kind::Garbled
         && !confuses_bash
         && !seen.iter().flatten().any(|word| word.contains('…'));
     let unseen =
@@ -73,9 +99,10 @@ fn the_guard_sees_every_mark_that_bash_runs() {
     let (first, end) = seeds.split_once("..").expect("ORACLE_SEEDS is a range, such as 0..1000");
     let seeds = first.parse().unwrap()..end.parse::<u64>().unwrap();
     let scratch = prepare();
+    let dialect = dialect(&scratch);
     let (mut ran, mut failures) = (0, 0);
     for seed in seeds.clone() {
-        let script = script(seed);
+        let script = script(seed, dialect);
         let runs = runs_in_bash(&scratch, &script.text);
         ran += u64::from(!runs.is_empty());
         if let Some(failure) = disagreement(&scratch, &script, &runs) {
@@ -83,7 +110,7 @@ fn the_guard_sees_every_mark_that_bash_runs() {
             println!("seed {seed}: {:?} {failure}", script.text);
         }
     }
-    println!("bash ran mark in {ran} of {} scripts", seeds.end - seeds.start);
+    tell(&format!("bash ran mark in {ran} of {} scripts", seeds.end - seeds.start));
     assert_eq!(failures, 0);
     assert!(ran > (seeds.end - seeds.start) / 3);
 }
