@@ -237,14 +237,14 @@ impl Outline {
         self.operator(token, Last::Separator);
     }
 
-    /// Writes `|` or `|&`.
-    pub fn pipe(&mut self, token: &str) -> Result<(), Limit> {
+    /// Writes `|` or `|&`, and gives the number of stages that this makes.
+    pub fn pipe(&mut self, token: &str) -> Result<usize, Limit> {
         self.pipeline.stages += 1;
         if self.pipeline.stages > MAX_STAGES {
             return Err(Limit::Stages);
         }
         self.operator(token, Last::Pipe);
-        Ok(())
+        Ok(self.pipeline.stages)
     }
 
     /// Writes `&&` or `||`.

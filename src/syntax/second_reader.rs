@@ -59,7 +59,7 @@ pub fn commands(
         return Ok(None);
     }
     Work::SecondReading { bytes: shown.bytes.len(), pipes }.charge(budget)?;
-    let Some(tree) = grammar::parse(&shown.bytes) else { return Ok(None) };
+    let Some(tree) = grammar::parse(&shown.bytes, budget)? else { return Ok(None) };
     let in_text = |range: Range<usize>| shown.origins[range.start]..shown.origins[range.end];
     Ok(Some(commands_in(&tree, &shown.bytes).into_iter().map(in_text).collect()))
 }

@@ -7,26 +7,27 @@ use std::rc::Rc;
 use tree_sitter::Node as Parsed;
 
 use super::grammar;
+use super::limit::{Budget, Limit};
 use super::outline::{Outline, Piece};
 use super::tree::{Link, Node, Problem, Span};
 
 /// A line that is no valid bash becomes a [`Node::Unread`], which keeps all that the lexer found.
-pub fn tree(outline: Outline, span: Span) -> Node {
+pub fn tree(outline: Outline, span: Span, budget: &Budget) -> Result<Node, Limit> {
     let Outline { text, pieces, problem, .. } = outline;
     let mut builder = Builder { pieces };
     let mut commands = Vec::new();
     if problem.is_none()
-        && let Some(parsed) = grammar::parse(text.as_bytes())
+        && let Some(parsed) = grammar::parse(text.as_bytes(), budget)?
     {
         let tree = builder.sequence(&children(parsed.root_node()));
         if builder.pieces.is_empty() {
-            return tree;
+            return Ok(tree);
         }
         commands.push(tree);
     }
     commands.extend(builder.pieces.into_iter().filter_map(as_command));
     let reason = problem.unwrap_or_else(|| "a keyword is missing or out of place".into());
-    Node::Unread(Box::new(Problem { reason, span }), commands)
+    Ok(Node::Unread(Box::new(Problem { reason, span }), commands))
 }
 
 /// What a piece that has found no place in a tree could run or write.

@@ -14,8 +14,11 @@ pub enum Work {
     },
     /// A token of an outline, which tree-sitter has to parse.
     Token,
-    /// What a `|` costs beyond that: tree-sitter-bash's rule for pipelines is ambiguous.
-    Pipe,
+    /// What a `|` costs beyond that. tree-sitter-bash's rule for pipelines is ambiguous, so it
+    /// grows with the stages so far.
+    Pipe {
+        stages: usize,
+    },
     /// The two tokens that begin an arm of a `case`.
     Arm,
     /// A simple command or a redirect.
@@ -32,6 +35,10 @@ pub enum Work {
         bytes: usize,
         pipes: usize,
     },
+    /// A text in which tree-sitter has found an error. It may go on for long before it says so.
+    Recovery {
+        bytes: usize,
+    },
 }
 
 impl Work {
@@ -40,14 +47,29 @@ impl Work {
             Self::Text { bytes } => 2 * bytes + 100,
             Self::Rereading { bytes } => 16 * bytes,
             Self::Token => 250,
-            Self::Pipe => 1000,
+            Self::Pipe { stages } => 25 * stages + 500,
             Self::Arm => 500,
             Self::Node => 200,
             Self::Assignment => 800,
             Self::Parameter => 160,
             Self::Word => 120,
             Self::Step { parts } => 60 * parts + 8,
-            Self::SecondReading { bytes, pipes } => 400 * bytes + 40 * pipes * pipes + 1000,
+            Self::SecondReading { bytes, pipes } => 200 * bytes + 80 * pipes * pipes + 1000,
+            Self::Recovery { bytes } => 2500 * bytes,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::syntax::{Budget, Limit, parse};
+
+    #[test]
+    fn text_that_is_slow_for_tree_sitter_costs_more_than_its_length() {
+        let read = |text: String| parse(&text.into(), 0, &Budget::of(4 << 20)).err();
+        assert_eq!(read("if a; then b; fi\n".repeat(300)), None);
+        assert_eq!(read("if a; b; c; d; fi\n".repeat(300)), Some(Limit::Work));
+        assert_eq!(read("a|a;".repeat(500)), None);
+        assert_eq!(read("a|".repeat(999) + "a"), Some(Limit::Work));
     }
 }

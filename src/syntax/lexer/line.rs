@@ -37,7 +37,7 @@ impl Lexer<'_> {
             }
         }
         self.charge(Work::Token)?;
-        Ok(Some(structure::tree(outline, self.span(start))))
+        Ok(Some(structure::tree(outline, self.span(start), self.budget)?))
     }
 
     fn read_outline(&mut self, outline: &mut Outline) -> Lexed<()> {
@@ -106,8 +106,8 @@ impl Lexer<'_> {
     fn operator(&mut self, outline: &mut Outline, operator: &str) -> Lexed<()> {
         match operator {
             "|" | "|&" => {
-                self.charge(Work::Pipe)?;
-                outline.pipe(operator)?;
+                let stages = outline.pipe(operator)?;
+                self.charge(Work::Pipe { stages })?;
             }
             "&&" | "||" => outline.link(operator),
             ";" | "&" => outline.separator(operator),
