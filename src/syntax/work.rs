@@ -19,8 +19,9 @@ pub enum Work {
     Pipe {
         stages: usize,
     },
-    /// The two tokens that begin an arm of a `case`.
-    Arm,
+    /// A compound command, or an arm of a `case`. Only these can make an error in an outline, and
+    /// one line can hold so many that a charge after the parse would come too late.
+    Compound,
     /// A simple command or a redirect.
     Node,
     Assignment,
@@ -48,7 +49,7 @@ impl Work {
             Self::Rereading { bytes } => 16 * bytes,
             Self::Token => 250,
             Self::Pipe { stages } => 25 * stages + 500,
-            Self::Arm => 500,
+            Self::Compound => 1500,
             Self::Node => 200,
             Self::Assignment => 800,
             Self::Parameter => 160,

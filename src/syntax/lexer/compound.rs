@@ -13,6 +13,7 @@ pub const OPENERS: &[&str] = &["{", "if", "while", "until", "for", "select", "ca
 impl Lexer<'_> {
     /// Reads on from `opener`, which is `(` or one of [`OPENERS`], to the first command inside.
     pub(super) fn open(&mut self, outline: &mut Outline, opener: &str) -> Lexed<()> {
+        self.charge(Work::Compound)?;
         outline.begin(opener);
         match opener {
             "(" => outline.open(Open::Subshell, opener),
@@ -128,7 +129,7 @@ impl Lexer<'_> {
         if !self.eat(")") && self.peek().is_some() {
             outline.reject("case");
         }
-        self.charge(Work::Arm)?;
+        self.charge(Work::Compound)?;
         let fallen_into = matches!(after, ";&" | ";;&");
         outline.place(Piece::Patterns(Patterns { words, fallen_into }));
         outline.write(")");
