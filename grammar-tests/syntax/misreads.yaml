@@ -19,7 +19,7 @@ rejects:
   - '^\{\S*(,|\.\.)'                   # braces that make a program's name
   - '[@!]\('                           # extended globs
   - '<>|>&- |\{\w+\}>'                 # rarer redirects
-  - '(^|! )\w+=\S* ?(\d?>|\w+=\S*;)'   # assignments with a redirect or a `!`, and no program
+  - '^\w+=\S* ?\d?>'                   # an assignment with a redirect
   - '\[ (\\\(|"\$\w+" \w|\w+\s*[;\n])' # it takes `[` for syntax
   - ' == .*; \}'                       # it takes `==` for syntax
   - '\bin \?'                          # some patterns of a `case`
@@ -27,12 +27,9 @@ rejects:
   - '\(\) (case|while) '               # a function whose body has no braces
   - '\bfor \w+ (do|in [^;]*; \{)'      # for i do …, for i in a; { …; }
   - '(\bfi|\]\]|[)}]) (done|then|fi|do|\})' # a keyword straight after a compound command
-  - '\btime case '
 
 # It finds no error, yet misses a command.
 misses:
-  - '\b(time|coproc) '                 # it takes these keywords for programs
-  - '! (!|for|if) '                    # `!` before a keyword
   - '\|.*\|.*\n'                       # the line after a pipeline of three stages
   - '\n\\\w'                           # a line that starts with a backslash
   - '[\w$]\\\n'                        # a continuation inside a token

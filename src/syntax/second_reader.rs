@@ -30,6 +30,8 @@ pub enum Note {
     Start(usize),
     /// A heredoc's body and its last line.
     Heredoc(Range<usize>),
+    /// `!`, `time -p` or `coproc NAME`. After these, tree-sitter-bash takes keywords for programs.
+    Prefix(Range<usize>),
     /// Backticks and what they hold, which is read as a text of its own.
     Backticks(Range<usize>),
 }
@@ -108,8 +110,8 @@ fn ends_between_words(text: &[u8]) -> bool {
     }
 }
 
-/// The text as tree-sitter-bash can safely be shown it: in ASCII, and without heredocs, whose end
-/// it misplaces, so that it takes data for commands.
+/// The text as tree-sitter-bash can safely be shown it: in ASCII, and without what makes it take
+/// data for commands, such as a heredoc, whose end it misplaces.
 #[derive(Default)]
 struct Shown {
     bytes: Vec<u8>,
@@ -124,7 +126,7 @@ impl Shown {
         let mut at = 0;
         for note in notes {
             let (hidden, stand_in) = match note {
-                Note::Heredoc(range) => (range, b' '),
+                Note::Heredoc(range) | Note::Prefix(range) => (range, b' '),
                 Note::Backticks(range) => (range, b'_'),
                 Note::Name(_) | Note::Start(_) => continue,
             };

@@ -13,9 +13,8 @@ use crate::syntax::work::Work;
 /// Each comes before those that it starts with.
 const OPERATORS: &[&str] = &[";;&", ";;", ";&", ";", "&&", "&", "||", "|&", "|", ")"];
 
-/// The keywords that open no compound command.
-const KEYWORDS: &[&str] =
-    &["then", "elif", "else", "fi", "do", "done", "esac", "}", "function", "coproc", "!"];
+/// The keywords that are neither a prefix nor one of [`OPENERS`].
+const KEYWORDS: &[&str] = &["then", "elif", "else", "fi", "do", "done", "esac", "}", "function"];
 
 impl Lexer<'_> {
     /// Gives `None` for a line with no command.
@@ -82,7 +81,12 @@ impl Lexer<'_> {
         {
             return self.operator(outline, operator);
         }
-        self.notes.push(Note::Start(self.at));
+        let start = self.at;
+        if self.prefix(outline)? {
+            self.notes.push(Note::Prefix(start..self.at));
+            return Ok(());
+        }
+        self.notes.push(Note::Start(start));
         if let Some(expression) = self.arithmetic_word()? {
             outline.begin("((");
             return self.test(outline, vec![expression]);
@@ -96,9 +100,6 @@ impl Lexer<'_> {
         }
         if let Some(keyword) = self.eat_word(KEYWORDS) {
             return self.keyword(outline, keyword);
-        }
-        if self.time_keyword()? {
-            return Ok(());
         }
         self.command_or_function(outline)
     }
@@ -133,9 +134,7 @@ impl Lexer<'_> {
                 self.close(outline, keyword, Open::BracedDo)?;
             }
             "}" => self.close(outline, keyword, Open::Group)?,
-            "function" => self.function_head(outline)?,
-            "coproc" => self.coprocess_name()?,
-            _ => outline.negate(),
+            _ => self.function_head(outline)?,
         }
         Ok(())
     }
@@ -158,6 +157,16 @@ impl Lexer<'_> {
 
     fn opener(&mut self) -> Option<&'static str> {
         self.eat_any(&["("]).or_else(|| self.eat_word(OPENERS))
+    }
+
+    /// Takes a keyword that stands before a command, if one comes next.
+    fn prefix(&mut self, outline: &mut Outline) -> Lexed<bool> {
+        match self.eat_word(&["!", "coproc"]) {
+            Some("!") => outline.negate(),
+            Some(_) => self.coprocess_name()?,
+            None => return self.time_keyword(),
+        }
+        Ok(true)
     }
 
     /// Takes `time` and its options, unless they are those of the program of that name.
