@@ -10,15 +10,15 @@ use crate::server::Server;
 pub fn all(bench: &Bench) {
     println!("\nGrowth");
     for size in [100, 1000] {
-        let mut server = Server::start(&mut bench.forge_bash(&[]));
-        let took = timed(|| {
-            drop(server.one_shot(&format!("yes 'a line of output' | head -c {size}000000")))
-        });
-        row(&format!("output of {size} MB"), took, Some(megabytes(server.pid(), "VmHWM")));
+        output(bench, size, "a line of output", 0);
+        output(bench, size, "a line of output", 1);
+        output(bench, size, "error: in each line", 1);
     }
     let log =
         std::fs::read_to_string(bench.path("home/.local/state/forge-bash/audit.jsonl")).unwrap();
-    [100_000, 1_000_000].into_iter().for_each(|records| audit(bench, &log, records));
+    for records in [100_000, 1_000_000] {
+        audit(bench, &log, records);
+    }
     let policy = checks::policy(bench, "version: 1");
     for size in [100, 1000] {
         let line = "grep -n 'a b' src/main.py | head -5 > \"$HOME/found\"\n";
@@ -29,6 +29,16 @@ pub fn all(bench: &Bench) {
             None,
         );
     }
+}
+
+/// `size` MB of one line, with an error in the middle.
+fn output(bench: &Bench, size: usize, line: &str, exit: i32) {
+    let half = format!("yes '{line}' | head -c {}", size * 500_000);
+    let command = format!("{half}; echo; echo 'error: the cause'; {half}; exit {exit}");
+    let mut server = Server::start(&mut bench.forge_bash(&[]));
+    let took = timed(|| drop(server.one_shot(&command)));
+    let name = format!("{size} MB of \"{line}\", exit {exit}");
+    row(&name, took, Some(megabytes(server.pid(), "VmHWM")));
 }
 
 fn row(name: &str, took: std::time::Duration, peak: Option<f64>) {

@@ -3,11 +3,9 @@
 use std::collections::VecDeque;
 
 use super::cause::Failed;
-use super::clean::Cleaner;
-use super::line::Line;
 use super::selection::{Selection, Totals};
 use super::spill::Spill;
-use super::stretch::Stretch;
+use super::stretch::{Cleaned, Stretch};
 use super::{Budget, Rendered, Status, off_thread, size};
 
 /// The cleaner is fed in steps, so that it stops soon after the head is full.
@@ -16,7 +14,7 @@ const STEP: usize = 4096;
 const SMALLEST_WINDOW: usize = 64 << 10;
 
 /// A stream is nearly all text if it has at most one NUL in a line, and in this many bytes.
-const BYTES_PER_NUL: u64 = 100;
+const BYTES_PER_NUL: u64 = 20;
 
 const BINARY_HINT: &str =
     "Look at it with `file` or `xxd`; for NUL-separated text, pipe it through `tr '\\0' '\\n'`.";
@@ -32,9 +30,8 @@ pub(super) enum Cut {
 
 pub struct Capture {
     budget: Budget,
-    /// The stream from its start, until `head_is_full`.
-    head: Cleaner,
-    head_is_full: bool,
+    /// The stream from its start, until there is more than a reply could show.
+    head: Cleaned,
     /// The last raw bytes; all of them until `spilling`.
     recent: VecDeque<u8>,
     spill: Spill,
@@ -48,8 +45,7 @@ impl Capture {
     pub(super) fn new(budget: Budget, spill: Spill) -> Self {
         Self {
             budget,
-            head: Cleaner::default(),
-            head_is_full: false,
+            head: Cleaned::default(),
             recent: VecDeque::new(),
             spill,
             spilling: false,
@@ -65,13 +61,13 @@ impl Capture {
         self.newlines += memchr::memchr_iter(b'\n', bytes).count() as u64;
         self.nuls += memchr::memchr_iter(0, bytes).count() as u64;
         for step in bytes.chunks(STEP) {
-            if self.head_is_full {
+            if self.head.is_cut_short {
                 break;
             }
-            self.head.feed(step);
+            self.head.cleaner.feed(step);
             // Control characters take no room, so a flood of them would never fill the head.
-            let is_flooded = self.spilling && self.head.saw_binary();
-            self.head_is_full = is_flooded || self.head.exceeds(self.budget);
+            let is_flooded = self.spilling && self.head.cleaner.saw_binary();
+            self.head.is_cut_short = is_flooded || self.head.cleaner.exceeds(self.budget);
         }
 
         let window = self.budget.bytes.max(SMALLEST_WINDOW);
@@ -110,20 +106,20 @@ impl Capture {
 
     /// It is more than a reply could show.
     pub(super) fn is_long(&self) -> bool {
-        self.head_is_full || !self.budget.covers(Budget::of(self.head.text()))
+        self.head.is_cut_short || !self.budget.covers(Budget::of(self.head.cleaner.text()))
     }
 
     /// What it would take to show everything.
     pub(super) fn need(&mut self) -> Budget {
-        if !self.head_is_full {
-            self.head.end();
+        if !self.head.is_cut_short {
+            self.head.cleaner.end();
         }
         if self.is_binary() {
             Budget::NONE
-        } else if self.head_is_full {
+        } else if self.head.is_cut_short {
             Budget::ENDLESS
         } else {
-            Budget::of(self.head.text())
+            Budget::of(self.head.cleaner.text())
         }
     }
 
@@ -136,9 +132,8 @@ impl Capture {
 
     pub(super) fn render_within(mut self, budget: Budget, cut: Cut) -> Rendered {
         let need = self.need();
-        let recent = self.head_is_full.then(|| self.recent());
-        let tail = recent.as_ref().map(Stretch::clean);
-        if self.is_binary() || tail.as_ref().is_some_and(|tail| tail.is_binary) {
+        let tail = self.head.is_cut_short.then(|| self.recent().clean(self.bytes));
+        if self.is_binary() || tail.as_ref().is_some_and(|tail| tail.cleaner.saw_binary()) {
             return Rendered { text: self.binary_marker(BINARY_HINT), lost_returns: 0 };
         }
 
@@ -147,31 +142,24 @@ impl Capture {
             let hint = format!("It is text but for NUL bytes ({}), which are left out:", self.nuls);
             rendered.text = self.binary_marker(&hint);
         }
-        let mut head = self.head.lines(1);
         if budget.covers(need) {
-            for line in &head {
-                rendered.push(line);
+            for line in self.head.first(need.lines) {
+                rendered.push(&line);
             }
             if self.nuls == 0 {
                 self.spill.discard();
             }
-            return rendered;
+        } else {
+            let full_output = self.full_output();
+            let selection = self.select(tail.as_ref().unwrap_or(&self.head), budget, cut);
+            rendered.append(selection.render(&full_output));
         }
-
-        if self.head_is_full
-            && let Some(last) = head.last_mut()
-        {
-            last.lacks_end = !self.head.text().ends_with('\n');
-        }
-        let tail = tail.as_ref().map_or(&head, |tail| &tail.lines);
-        let full_output = self.full_output();
-        rendered.append(self.select(&head, tail, budget, cut).render(&full_output));
         rendered
     }
 
-    fn select(&mut self, head: &[Line], tail: &[Line], budget: Budget, cut: Cut) -> Selection {
+    fn select(&self, tail: &Cleaned, budget: Budget, cut: Cut) -> Selection {
         let lines = self.newlines + u64::from(self.recent.back() != Some(&b'\n'));
-        let totals = Totals { lines, bytes: self.bytes };
+        let (totals, head) = (Totals { lines, bytes: self.bytes }, &self.head);
         let for_head = match cut {
             Cut::HeadAndTail => budget.divided_by(2),
             Cut::Tail => Budget::NONE,
@@ -180,19 +168,22 @@ impl Capture {
                 return Failed { totals, head, tail, file, recent }.select(budget);
             }
         };
-        Selection::of_ends(totals, (head, for_head), (tail, budget.minus(for_head)))
+        let mut selection = Selection::new(totals);
+        selection.add_head(head, for_head);
+        selection.add_tail(tail, budget.minus(for_head));
+        selection
     }
 
     fn is_binary(&self) -> bool {
-        self.nuls > self.newlines.min(self.bytes / BYTES_PER_NUL) || self.head.saw_binary()
+        self.nuls > self.newlines.min(self.bytes / BYTES_PER_NUL) || self.head.cleaner.saw_binary()
     }
 
     fn binary_marker(&mut self, hint: &str) -> String {
         format!("[binary output: {}]\n{}\n{hint}\n", size(self.bytes), self.full_output())
     }
 
-    fn recent(&mut self) -> Stretch {
-        let bytes = self.recent.make_contiguous().to_vec();
+    fn recent(&self) -> Stretch {
+        let bytes = Vec::from(self.recent.clone());
         let first_line = 1 + self.newlines - memchr::memchr_iter(b'\n', &bytes).count() as u64;
         Stretch { offset: self.bytes - bytes.len() as u64, first_line, bytes }
     }

@@ -2,7 +2,6 @@
 //! redrawn. It also notices output that isn't text at all.
 
 use super::Budget;
-use super::line::Line;
 use super::page::Page;
 
 /// An escape sequence that runs on for this many bytes is taken to have lost its end.
@@ -62,9 +61,8 @@ impl Cleaner {
         self.printer.page.text()
     }
 
-    /// The text in lines, of which the first has the number `first`.
-    pub(super) fn lines(&self, first: u64) -> Vec<Line> {
-        self.printer.page.lines(first)
+    pub(super) fn page(&self) -> &Page {
+        &self.printer.page
     }
 
     pub fn exceeds(&self, budget: Budget) -> bool {

@@ -59,16 +59,28 @@ impl Page {
         self.rows.len() - 1
     }
 
-    /// The rows, for a page whose first raw line has the number `first`.
-    pub fn lines(&self, first: u64) -> Vec<Line> {
-        let ends = self.rows.iter().skip(1).map(|row| row.line).chain([self.line + 1]);
-        let rows = self.text.split_terminator('\n').zip(&self.rows).zip(ends);
-        rows.map(|((text, row), end)| {
+    /// An empty row at the bottom doesn't count.
+    pub fn rows(&self) -> usize {
+        let is_ended = self.text.is_empty() || self.text.ends_with('\n');
+        if is_ended { self.ended_rows() } else { self.rows.len() }
+    }
+
+    /// The row that stands for a raw line, both from 0.
+    pub fn row_of(&self, line: u64) -> usize {
+        self.rows.partition_point(|row| row.line <= line) - 1
+    }
+
+    /// Those of the `wanted` rows that there are. The page's first raw line has the number `first`.
+    pub fn lines(&self, wanted: Range<usize>, first: u64) -> Vec<Line> {
+        let texts = self.text.split_terminator('\n').enumerate().take(wanted.end);
+        let lines = texts.skip(wanted.start).map(|(index, text)| {
+            let row = &self.rows[index];
+            let end = self.rows.get(index + 1).map_or(self.line + 1, |next| next.line);
             // The return that ends a frame of a progress bar is no part of its text.
             let lost_return = row.ends_in_return && !row.redrawn;
             Line::new(first + row.line..first + end, text.to_owned(), lost_return)
-        })
-        .collect()
+        });
+        lines.collect()
     }
 
     pub fn print(&mut self, character: char) {

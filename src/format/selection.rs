@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::line::Line;
+use super::stretch::Cleaned;
 use super::{Budget, Rendered, size};
 
 /// The size of a whole stream.
@@ -32,19 +33,15 @@ impl Selection {
         Self { totals, lines: BTreeMap::new(), spent: marker_cost(1..totals.lines + 1) }
     }
 
-    /// The start of `head` that fits in `for_head`, and the end of `tail` that fits in `for_tail`.
-    pub fn of_ends(
-        totals: Totals,
-        (head, for_head): (&[Line], Budget),
-        (tail, for_tail): (&[Line], Budget),
-    ) -> Self {
-        let mut selection = Self::new(totals);
-        let head = fitting(head.iter(), for_head, Line::start);
-        let tail = fitting(tail.iter().rev(), for_tail, Line::end);
-        for line in head.iter().chain(&tail) {
-            selection.add(line, Budget::ENDLESS);
-        }
-        selection
+    /// Adds the first lines that fit in `budget`, which doesn't pay for the gap after them.
+    pub fn add_head(&mut self, head: &Cleaned, budget: Budget) {
+        self.extend(&fitting(head.first(budget.lines), budget.bytes, Line::start), Budget::ENDLESS);
+    }
+
+    /// Adds the last lines that fit in `budget`, which doesn't pay for the gap before them.
+    pub fn add_tail(&mut self, tail: &Cleaned, budget: Budget) {
+        let backwards = tail.last(budget.lines).into_iter().rev();
+        self.extend(&fitting(backwards, budget.bytes, Line::end), Budget::ENDLESS);
     }
 
     pub fn spent(&self) -> Budget {
@@ -61,7 +58,7 @@ impl Selection {
     }
 
     /// Says whether the line is now selected.
-    pub fn add(&mut self, line: &Line, limit: Budget) -> bool {
+    fn add(&mut self, line: &Line, limit: Budget) -> bool {
         let before = self.lines.range(..=place(line)).next_back().map(|(_, line)| line);
         let after = self.lines.range(place(line)..).next().map(|(_, line)| line);
         let from = before.map_or(1, Line::gap_from);
@@ -99,23 +96,23 @@ impl Selection {
     }
 }
 
-/// Whole lines, and then the `part` of one that is too long ever to be shown whole.
-fn fitting<'a>(
-    lines: impl Iterator<Item = &'a Line>,
-    budget: Budget,
+/// The whole lines that fit in `bytes`, and then a `part` of one that never could.
+fn fitting(
+    lines: impl IntoIterator<Item = Line>,
+    bytes: usize,
     part: fn(&Line, usize) -> Line,
 ) -> Vec<Line> {
-    let (mut taken, mut left) = (Vec::new(), budget.bytes);
-    for line in lines.take(budget.lines) {
+    let (mut taken, mut left) = (Vec::new(), bytes);
+    for line in lines {
         let cost = line.cost().bytes;
         if cost > left {
-            if cost > budget.bytes && left > 1 {
-                taken.push(part(line, left));
+            if cost > bytes && left > 1 {
+                taken.push(part(&line, left));
             }
             break;
         }
         left -= cost;
-        taken.push(line.clone());
+        taken.push(line);
     }
     taken
 }

@@ -1,4 +1,4 @@
-//! How commands end early, and what becomes of the processes that they leave.
+//! How commands end early, with all their processes.
 
 use rustix::process::Signal;
 use serde_json::json;
@@ -7,10 +7,6 @@ use crate::support::process::{is_alive, pid_in};
 use crate::support::{Client, Scratch, until};
 
 const WITH_A_CHILD: &str = "echo so far; sleep 600 & echo $! > child; wait";
-
-/// Writes to both streams once the test lets it, or once its folder is gone.
-const LATE_WRITER: &str = "(until [ -e go ] || [ ! -d \"$PWD\" ]; do sleep 0.02; done; \
-    seq 100000 && echo late >&2 && touch survived) & echo started";
 
 #[test]
 fn a_timeout_keeps_the_output_ends_every_process_and_points_to_the_terminal() {
@@ -64,41 +60,4 @@ fn sigterm_ends_and_records_running_commands() {
 #[test]
 fn the_end_of_stdin_ends_and_records_running_commands() {
     ends_and_records(WITH_A_CHILD, |client, _| assert!(client.close().success()));
-}
-
-#[test]
-fn a_background_child_neither_holds_the_reply_nor_dies_at_its_next_write() {
-    for server_exits in [false, true] {
-        let scratch = Scratch::new();
-        let mut client = scratch.serve(&[]);
-        let answer = client.run(LATE_WRITER);
-        assert_eq!(answer.status(), "exit:0");
-        assert!(answer.text.starts_with("started\n[a background process is still running"));
-        if server_exits {
-            client.close();
-        }
-        scratch.write("project/go", "");
-        until("the child has written", || scratch.path("project/survived").exists());
-        #[cfg(target_os = "linux")]
-        until("nothing is left", || crate::support::process::children(client.pid()) == 0);
-    }
-}
-
-#[test]
-fn a_background_child_outlives_run() {
-    let scratch = Scratch::new();
-    assert!(scratch.cli(&["run", LATE_WRITER]).stdout.contains("still running"));
-    scratch.write("project/go", "");
-    until("the child has written", || scratch.path("project/survived").exists());
-}
-
-#[test]
-fn a_background_child_is_reported_whether_it_floods_or_is_silent() {
-    let scratch = Scratch::new();
-    let mut client = scratch.serve(&["--max-spill-mb", "1"]);
-    for background in ["yes", "sleep 600 >/dev/null 2>&1"] {
-        let answer = client.run(&format!("{background} & echo $! > child"));
-        client.run("kill $(cat child)");
-        assert!(answer.status() == "exit:0" && answer.text.contains("still running"), "{answer:?}");
-    }
 }

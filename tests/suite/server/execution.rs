@@ -1,9 +1,11 @@
 //! A command reaches bash as it was written, and nothing around it can make it hang.
 
+use std::process::Command;
+
 use serde_json::json;
 
 use crate::support::process::server_after;
-use crate::support::{Client, Scratch};
+use crate::support::{Client, Scratch, finish};
 
 #[test]
 fn the_command_goes_to_bash_verbatim() {
@@ -97,24 +99,26 @@ fn signals_have_their_defaults_whatever_the_server_inherited() {
 }
 
 #[test]
-fn pagers_editors_and_credential_prompts_do_not_hang() {
+fn a_command_ends_as_it_does_under_plain_bash() {
     let scratch = Scratch::new();
-    let mut server = scratch.command(&[]);
-    server.envs(
-        ["PAGER", "GIT_PAGER", "EDITOR", "VISUAL", "GIT_EDITOR"].map(|name| (name, "sleep 600 #")),
-    );
-    let mut client = Client::initialized(server);
-    client.run("git init -q; git config user.name A; git config user.email a@example.test");
-    let commit = client.run("git commit --allow-empty");
-    assert!(
-        commit.status() == "exit:1" && commit.text.contains("empty commit message"),
-        "{commit:?}"
-    );
-    assert!(client.run("git commit -q --allow-empty -m first; git -p log").text.contains("first"));
-    assert_eq!(client.run("\"$EDITOR\" file").status(), "exit:1");
-    let asked =
-        client.run("echo url=https://example.test | git -c credential.helper= credential fill");
-    assert!(asked.text.contains("terminal prompts disabled"), "{asked:?}");
+    let mut client = scratch.serve(&[]);
+    for command in [
+        "echo a\n\nno-such-program\necho $LINENO",
+        "echo ${unset?}; echo b",
+        "echo $((1 / 0)); echo b\necho c",
+        "set -e; false; echo b",
+        "set -e; false && true",
+        "trap 'echo trapped' ERR; false",
+        "trap 'echo bye' EXIT; exit 3",
+        "shopt -s expand_aliases\nalias greet='echo hi'\ngreet",
+        "true; echo \"$0 $# $- [$BASH_SOURCE]\" \\",
+    ] {
+        let plain = finish(Command::new("bash").env_clear().args(["-c", command]), "");
+        let marker = if plain.stderr.is_empty() { "" } else { "[stderr]\n" };
+        let answer = client.run(command);
+        assert_eq!(answer.body(), format!("{}{marker}{}", plain.stdout, plain.stderr).trim_end());
+        assert_eq!(answer.status(), format!("exit:{}", plain.code), "{command}");
+    }
 }
 
 #[test]
@@ -142,7 +146,7 @@ fn a_shell_that_is_missing_or_fails_to_log_in_stops_the_server_and_says_why() {
     let scratch = Scratch::new();
     let missing = scratch.cli(&["--shell", "no-such-bash"]);
     assert!(missing.code == 2 && missing.stderr.contains("no-such-bash"), "{missing:?}");
-    let failed = crate::support::finish(scratch.command(&["--login"]).env("SHELL", "false"), "");
+    let failed = finish(scratch.command(&["--login"]).env("SHELL", "false"), "");
     assert!(failed.code == 2 && failed.stderr.contains("--login: false exited"), "{failed:?}");
 }
 

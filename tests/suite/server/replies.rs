@@ -2,26 +2,13 @@
 
 use std::fs;
 
-use crate::support::{Answer, Scratch};
+use serde_json::json;
 
-/// The reply to a command that prints exactly these bytes.
-fn printing(scratch: &Scratch, bytes: impl AsRef<[u8]>) -> Answer {
-    scratch.write("project/output", bytes);
-    scratch.serve(&[]).run("cat output")
-}
-
-/// The command's own lines: all but markers and the footer.
-fn shown(answer: &Answer) -> Vec<&str> {
-    let markers = ["--- output trunc", "Full output: ", "--- lines ", "[stderr]", "[a carriage"];
-    answer.body().lines().filter(|line| !markers.iter().any(|it| line.starts_with(it))).collect()
-}
-
-fn numbers(last: usize) -> String {
-    (1..=last).map(|number| format!("{number}\n")).collect()
-}
+use super::{numbers, printing};
+use crate::support::Scratch;
 
 #[test]
-fn stderr_is_attached_on_failure_or_silence_and_the_footer_comes_last() {
+fn stderr_follows_stdout_and_the_footer_comes_last() {
     let scratch = Scratch::new();
     let mut client = scratch.serve(&[]);
     let cases = [
@@ -29,6 +16,7 @@ fn stderr_is_attached_on_failure_or_silence_and_the_footer_comes_last() {
         ("printf 'no newline'", "no newline", "exit:0"),
         ("printf out; printf err >&2; exit 3", "out\n[stderr]\nerr", "exit:3"),
         ("echo err >&2", "[stderr]\nerr", "exit:0"),
+        ("echo err >&2 | tail -5; echo finished", "finished\n[stderr]\nerr", "exit:0"),
         ("echo out; false", "out", "exit:1"),
         ("kill -KILL $$", "", "exit:137"),
     ];
@@ -45,6 +33,57 @@ fn with_stderr_on_failure_that_of_a_success_is_one_line_that_names_its_file() {
     let answer = scratch.serve(&["--stderr", "on-failure"]).run("echo out; echo careful >&2");
     let file = answer.body().strip_prefix("out\nstderr (8 B): ").expect(&answer.text);
     assert_eq!(fs::read_to_string(file).unwrap(), "careful\n");
+}
+
+#[test]
+fn stderr_of_a_success_is_whole_up_to_4_kb_and_past_that_its_last_lines_and_its_file() {
+    let scratch = Scratch::new();
+    let mut client = scratch.serve(&[]);
+    let mut run = |lines| client.run(&format!("echo out; seq -f %063g {lines} >&2"));
+    let whole = run(64);
+    assert_eq!((whole.shown().len(), whole.spills().len()), (65, 0));
+    let cut = run(65);
+    assert!(cut.text.starts_with("out\n[stderr]\n--- output truncated (65 lines, 4.1 KB) ---\n"));
+    assert!(cut.text.contains("--- lines 1-45 left out ---") && cut.body().ends_with("065"));
+    assert_eq!(fs::read(cut.spills()[0]).unwrap().len(), 65 * 64);
+}
+
+#[test]
+fn max_lines_holds_for_one_call_and_within_the_budget_of_bytes() {
+    let scratch = Scratch::new();
+    let mut client = scratch.serve(&[]);
+    let mut run = |command: &str, max_lines: u32| {
+        client.call("forge-bash", json!({"command": command, "max_lines": max_lines}))
+    };
+    assert_eq!(run("seq 400", 400).body(), numbers(400).trim_end());
+    assert_eq!(run("seq 400", 4).shown(), ["1", "2", "399", "400"]);
+    for command in ["seq 100000", "seq 100000; false"] {
+        let shown = run(command, 1_000_000).shown().join("\n");
+        assert!((51_000..=51_200).contains(&shown.len()), "{}", shown.len());
+    }
+    assert_eq!(client.run("seq 400").shown().len(), 200);
+}
+
+#[test]
+fn carriage_returns_that_were_dropped_from_line_ends_are_mentioned() {
+    let scratch = Scratch::new();
+    scratch.write("project/dos", "same\r\n");
+    scratch.write("project/unix", "same\n");
+    let answer = scratch.serve(&[]).run("diff dos unix");
+    assert_eq!(answer.shown(), ["1c1", "< same", "---", "> same"]);
+    assert!(answer.text.contains("carriage return was dropped from the end of 1 "), "{answer:?}");
+}
+
+#[test]
+fn text_with_a_stray_nul_is_shown_under_the_binary_marker() {
+    let scratch = Scratch::new();
+    let output = numbers(150).replace("\n75\n", "\n7\x005\n");
+    let answer = printing(&scratch, &output);
+    assert!(answer.text.starts_with("[binary output: 493 B]\nFull output: "), "{answer:?}");
+    assert!(answer.body().ends_with(numbers(150).trim_end()), "{answer:?}");
+    assert_eq!(fs::read_to_string(answer.spills()[0]).unwrap(), output);
+    let long = printing(&scratch, output + &numbers(50_000));
+    assert!(long.text.starts_with("[binary output: ") && long.body().ends_with("\n50000"));
 }
 
 #[test]
@@ -80,7 +119,7 @@ fn the_streams_share_one_budget_and_each_that_is_cut_has_its_own_file() {
         [(100, 100, vec![]), (150, 150, vec![150, 150]), (5000, 3, vec![5000]), (3, 199, vec![199])]
     {
         let answer = client.run(&format!("seq {out}; seq {err} >&2; false"));
-        assert_eq!(shown(&answer).len() + cut.len(), 200, "{answer:?}");
+        assert_eq!(answer.shown().len() + cut.len(), 200, "{answer:?}");
         assert!(answer.text.contains(&format!("\n{out}\n[stderr]\n1\n")));
         assert!(answer.body().ends_with(&format!("\n{err}")));
         let files = answer.spills().into_iter().map(|file| fs::read_to_string(file).unwrap());
@@ -93,7 +132,7 @@ fn one_huge_line_is_cut_between_characters() {
     let scratch = Scratch::new();
     for padding in ["", "a", "ab"] {
         let answer = printing(&scratch, format!("{padding}{}{padding}", "語".repeat(300_000)));
-        let shown = shown(&answer).concat();
+        let shown = answer.shown().concat();
         assert!((51_000..=51_200).contains(&shown.len()), "{}", shown.len());
         assert!(shown.trim_matches(['a', 'b']).chars().all(|character| character == '語'));
         assert!(answer.text.contains("(1 lines, 878.9 KB)"));
@@ -104,16 +143,20 @@ fn one_huge_line_is_cut_between_characters() {
 fn the_budget_is_a_setting_and_holds_for_any_output() {
     let scratch = Scratch::new();
     let mut random = fastrand::Rng::with_seed(2);
-    let pieces = ["word ", "é", "語", "\n", "\r\n", "\r", "\t", "\x1b[1m", "a longer run of text "];
+    let text =
+        ["word ", "é", "語", "\n", "\r\n", "\r", "\t", "error: ", "a longer run of text ", "\n"];
+    let escapes =
+        ["\x1b[1m", "\x1b[A", "\x1b[2B", "\x1b[3C", "\x1b[2D", "\x1b[2K", "\x1b[J", "\x1b[F"];
+    let pieces = [&text[..], &text, &escapes].concat();
     for (lines, bytes) in [(1, 1), (1, 5000), (5000, 7), (9, 200)] {
         let (max_lines, max_bytes) =
             (format!("--max-lines={lines}"), format!("--max-bytes={bytes}"));
         let mut client = scratch.serve(&[&max_lines, &max_bytes]);
         for length in [0, 1, 5, 30, 200, 60_000] {
-            let output: String = (0..length).map(|_| random.choice(pieces).unwrap()).collect();
+            let output: String = (0..length).map(|_| *random.choice(&pieces).unwrap()).collect();
             scratch.write("project/output", &output);
             let answer = client.run("cat output; cat output >&2; false");
-            assert!(shown(&answer).len() <= lines && shown(&answer).concat().len() <= bytes);
+            assert!(answer.shown().len() <= lines && answer.shown().concat().len() <= bytes);
             assert!(
                 answer.spills().iter().all(|file| fs::read(file).unwrap() == output.as_bytes())
             );
@@ -123,13 +166,13 @@ fn the_budget_is_a_setting_and_holds_for_any_output() {
 }
 
 #[test]
-fn binary_output_is_never_shown() {
+fn binary_output_is_not_shown() {
     let scratch = Scratch::new();
     let mut random = fastrand::Rng::with_seed(1);
     let cases = [
         b"SECRET\0two\0".to_vec(),
         b"SECRET\x01\x02\x03 controls".to_vec(),
-        ["SECRET\n".repeat(100_000), "SECRET\0".repeat(100_000), "SECRET\n".repeat(100_000)]
+        ["SECRET\n".repeat(100_000), "SECRET\0".repeat(300_000), "SECRET\n".repeat(100_000)]
             .concat()
             .into(),
         format!("SECRET{}\0", "/a/long/path".repeat(20)).repeat(50).into(),
@@ -184,6 +227,7 @@ fn memory_does_not_grow_with_output() {
     let scratch = Scratch::new();
     let mut client = scratch.serve(&["--max-spill-mb", "8"]);
     assert!(client.run("seq 1 20000000").text.contains("(20000000 lines, 161.1 MB)"));
+    client.run("yes | head -c 20000000; false");
     client.run("head -c 50000000 /dev/zero | tr '\\0' x");
     client.run("printf '\\033]'; head -c 30000000 /dev/zero | tr '\\0' x");
     let peak = crate::support::process::peak_mb(client.pid());

@@ -111,7 +111,7 @@ impl Client {
         self.stdin.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
     }
 
-    /// The first message that is `wanted`. Whatever the server prints must be JSON-RPC.
+    /// The first message or batch that is `wanted`. Whatever the server prints must be JSON-RPC.
     pub fn receive(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
         if let Some(at) = self.unclaimed.iter().position(&wanted) {
             return self.unclaimed.remove(at);
@@ -119,7 +119,8 @@ impl Client {
         loop {
             let line = self.lines.recv_timeout(PATIENCE).expect("a message from the server");
             let message: Value = serde_json::from_str(&line).expect(&line);
-            assert_eq!(message["jsonrpc"], "2.0", "{line}");
+            let first = message.get(0).unwrap_or(&message);
+            assert_eq!(first["jsonrpc"], "2.0", "{line}");
             if wanted(&message) {
                 return message;
             }
@@ -177,6 +178,14 @@ impl Answer {
             Some((status, ms)) if ms.parse::<u64>().is_ok() && !self.is_error => status,
             _ => panic!("no footer in {self:?}"),
         }
+    }
+
+    /// The command's own lines: all but the markers of a cut, those of stderr, and the footer.
+    pub fn shown(&self) -> Vec<&str> {
+        let markers =
+            ["--- output trunc", "Full output: ", "--- lines ", "[stderr]", "[a carriage"];
+        let is_marker = |line: &str| markers.iter().any(|marker| line.starts_with(marker));
+        self.body().lines().filter(|line| !is_marker(line)).collect()
     }
 
     /// The files named after `Full output:`.
