@@ -153,7 +153,7 @@ async fn format(formatter: &Formatter, mut reply: Reply, ended: Ended, timeout: 
              what runs long or asks for input]",
             timeout.as_secs_f64()
         ),
-        Reason::Cancelled | Reason::Lost => "[cancelled, and killed]".into(),
+        _ => "[cancelled, and killed]".into(),
     }));
     reply.footer = Some((status, ended.took));
     reply

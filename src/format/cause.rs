@@ -10,13 +10,13 @@ use super::Budget;
 use super::line::Line;
 use super::selection::{Selection, Totals};
 use super::stretch::{Cleaned, Stretch};
-use search::Sighting;
+use search::{Errors, Sighting};
 
-/// The head gets a twentieth of the lines. It and the tail each start with a fifth of the budget.
-const HEAD_SHARE: usize = 20;
+/// The head gets a fortieth of the lines. It and the tail each start with a fifth of the budget.
+const HEAD_SHARE: usize = 40;
 const END_SHARE: usize = 5;
 
-/// How many of the likeliest errors get a window, and how many lines it has on each side.
+/// How many errors get a window, and the most lines that it has on each side.
 #[derive(Clone, Copy)]
 struct Round {
     errors: usize,
@@ -24,9 +24,14 @@ struct Round {
     after: usize,
 }
 
-/// The narrow windows come first, so that a few wide ones can't crowd out the other errors.
-const NARROW: Round = Round { errors: 8, before: 2, after: 5 };
+/// Narrow windows come first, so that a few wide ones can't crowd out the other errors.
+const NARROW: Round = Round { errors: 20, before: 1, after: 2 };
 const WIDE: Round = Round { errors: 40, before: 8, after: 30 };
+const DOUBTFUL: Round = Round { errors: 3, before: 1, after: 2 };
+
+/// What belongs to an error, such as a stack or an excerpt, is mostly indented. So its window ends
+/// after this many lines in a row that aren't, and a one-line error leaves more to the tail.
+const MOST_UNINDENTED: usize = 5;
 
 /// The raw bytes that are read on each side of an error.
 const SURROUNDINGS: u64 = 16 << 10;
@@ -51,15 +56,15 @@ impl Failed<'_> {
         let longest = longest.min(budget.bytes / 2);
         let head = shortened(self.head.first(budget.lines), longest);
         let tail = shortened(self.tail.last(budget.lines), longest);
-        let errors = search::errors(self.file.as_ref(), &self.recent);
+        let Errors { likely, doubtful } = search::errors(self.file.as_ref(), &self.recent);
 
         let mut selection = Selection::new(self.totals);
         let with_a_share = |spent: Budget| spent.plus(budget.divided_by(END_SHARE)).at_most(budget);
-        let short_head = head.iter().take(budget.lines / HEAD_SHARE);
+        let short_head = head.iter().take(budget.lines.div_ceil(HEAD_SHARE));
         selection.extend(tail.last(), budget);
         selection.extend(short_head, with_a_share(selection.spent()));
         selection.extend(tail.iter().rev(), with_a_share(selection.spent()));
-        for round in [NARROW, WIDE] {
+        for (errors, round) in [(&likely, NARROW), (&likely, WIDE), (&doubtful, DOUBTFUL)] {
             for error in errors.iter().take(round.errors) {
                 let window = shortened(self.window(error, round), longest);
                 selection.extend(&nearest_first(window, error.line, round), budget);
@@ -73,7 +78,10 @@ impl Failed<'_> {
     fn window(&self, error: &Sighting, Round { before, after, .. }: Round) -> Vec<Line> {
         let is_in_tail = error.offset.saturating_sub(SURROUNDINGS) >= self.recent.offset;
         let read = if is_in_tail { None } else { self.read_round(error) };
-        read.as_ref().unwrap_or(self.tail).round(error.line, before, after)
+        let mut window = read.as_ref().unwrap_or(self.tail).round(error.line, before, after);
+        let after_error = window.partition_point(|line| line.numbers.start <= error.line);
+        window.truncate(after_error + belonging(&window[after_error..]));
+        window
     }
 
     /// `None` if the file doesn't reach the error.
@@ -87,6 +95,21 @@ impl Failed<'_> {
         let first_line = error.line.checked_sub(lines_before)?;
         Some(Stretch { offset, first_line, bytes }.clean(self.totals.bytes))
     }
+}
+
+/// How many of the lines after an error belong to it.
+fn belonging(lines: &[Line]) -> usize {
+    let mut unindented = 0;
+    for (index, line) in lines.iter().enumerate() {
+        if line.text.trim().is_empty() {
+            continue;
+        }
+        unindented = if line.text.starts_with(char::is_whitespace) { 0 } else { unindented + 1 };
+        if unindented > MOST_UNINDENTED {
+            return index;
+        }
+    }
+    lines.len()
 }
 
 /// Orders a window from the line with the number `error` outwards, so that where the budget ends

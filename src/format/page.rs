@@ -23,8 +23,8 @@ pub struct Page {
     span: Range<usize>,
     /// Where the cursor was moved to, in characters. `None` is the end of the row.
     column: Option<usize>,
-    /// The column from which the row is to be erased. A bottom row that is erased and then left as
-    /// it is keeps its last frame.
+    /// The column from which the row is to be erased. That waits for the next move, so that a line
+    /// which is erased just before it ends keeps its last frame.
     erased: Option<usize>,
     /// The line of the raw stream that is being read, from 0.
     line: u64,
@@ -108,9 +108,7 @@ impl Page {
     pub fn new_line(&mut self, after_return: bool) {
         self.line += 1;
         self.rows[self.row].ends_in_return = after_return;
-        if self.is_at_bottom() {
-            self.erased = None;
-        }
+        self.erased = None;
         self.step_down();
         self.column = Some(0);
     }
@@ -145,7 +143,7 @@ impl Page {
         self.column = Some(self.column());
         for _ in 0..rows {
             // A raw line opens one row at most.
-            if self.is_at_bottom() && self.rows[self.row].line == self.line {
+            if self.is_on_new_row() {
                 return;
             }
             self.step_down();
@@ -154,7 +152,7 @@ impl Page {
 
     pub fn erase_row_from(&mut self, column: usize) {
         self.erased = Some(self.erased.map_or(column, |erased| erased.min(column)));
-        if !self.is_at_bottom() {
+        if !self.is_on_new_row() {
             self.erase_now();
         }
     }
@@ -176,7 +174,12 @@ impl Page {
         self.row + 1 == self.rows.len()
     }
 
-    /// Counts no further than the widest terminal, so that a huge row costs nothing.
+    /// The raw line that is being read opened the cursor's row.
+    fn is_on_new_row(&self) -> bool {
+        self.rows[self.row].line == self.line
+    }
+
+    /// Stops counting at [`REACH`], so that a huge row costs little.
     fn width(&self) -> usize {
         self.text[self.span.clone()].chars().take(REACH).count()
     }

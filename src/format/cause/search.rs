@@ -27,6 +27,14 @@ pub struct Sighting {
     pub offset: u64,
 }
 
+/// One error of each wording, in the order in which they deserve a window.
+#[derive(Default)]
+pub struct Errors {
+    /// Those with the strongest sign that the stream has.
+    pub likely: Vec<Sighting>,
+    pub doubtful: Vec<Sighting>,
+}
+
 /// The errors that are worded alike.
 struct Kind {
     strength: Strength,
@@ -43,8 +51,8 @@ struct Search {
     reached: u64,
 }
 
-/// The errors in the spill file and in the `recent` bytes, the likeliest cause first.
-pub fn errors(file: Option<&File>, recent: &Stretch) -> Vec<Sighting> {
+/// The errors in the spill file and in the `recent` bytes.
+pub fn errors(file: Option<&File>, recent: &Stretch) -> Errors {
     let mut search = Search::default();
     if let Some(file) = file {
         search.read(file);
@@ -93,11 +101,21 @@ impl Search {
 
     /// The first error often causes the rest. After it, a rare wording says more than one that
     /// fills the log, and a late error more than one that the command got over.
-    fn ranked(self) -> Vec<Sighting> {
+    fn ranked(self) -> Errors {
         let mut kinds: Vec<_> = self.kinds.into_values().collect();
-        let first = kinds.iter().min_by_key(|kind| (kind.strength, kind.first.line));
-        let first = first.map(|kind| kind.first);
-        kinds.sort_by_key(|kind| (kind.strength, kind.count > RARE, Reverse(kind.last.line)));
-        first.into_iter().chain(kinds.iter().map(|kind| kind.last)).collect()
+        kinds.sort_by_key(|kind| (kind.count > RARE, Reverse(kind.last.line)));
+        let mut errors = Errors::default();
+        let Some(first) = kinds.iter().min_by_key(|kind| (kind.strength, kind.first.line)) else {
+            return errors;
+        };
+        errors.likely.push(first.first);
+        for kind in &kinds {
+            if kind.strength == first.strength {
+                errors.likely.push(kind.last);
+            } else {
+                errors.doubtful.push(kind.last);
+            }
+        }
+        errors
     }
 }

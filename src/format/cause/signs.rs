@@ -31,11 +31,11 @@ const STRONG: &[&str] = &[
     r"\d:?\s+error\s",
     // KeyError: …    (ArgumentError) …
     r"\w(Error|Exception|Failure)( \[\w+\])?(:\s|:$|\)\s)",
-    r"^\s*[\w.$]+(Error|Exception)$",
+    r"^\s*(\w+\.)*[A-Z]\w*(Error|Exception)$",
     r"\b(FAIL|FAILED|FAILURES?|ERRORS?|FATAL|CONFLICT)\b|\bERR!",
-    r"\w failed(:|\.?$)|(?i:assertion.*failed)",
+    r"\w failed(:|\.?$| (on|with|at|in|while)\b)|(?i:assertion.*failed)",
     r"\b[1-9]\d* (failing|failed|failures?|errors?)\b",
-    r"^\s*(not ok\b|(✕|✖|✗|✘|●|×|❌)\s)|\*\*\* \w",
+    r"^\s*(not ok\b|(✕|✖|✗|✘|●|×|❌)\s)|: \*\*\* ",
     r"Traceback \(|traceback:|panicked at|Exception in thread|Segmentation fault",
     r"undefined reference|command not found",
 ];

@@ -40,13 +40,21 @@ fn a_failure_shows_a_short_head_the_tail_and_a_window_round_its_error() {
     let output = log(&[(900, "part900.c:2:14: error: 'limit' undeclared")]);
     let answer = failing(&scratch, &[], &output);
     let gaps: Vec<_> = answer.text.lines().filter(|line| line.starts_with("--- lines")).collect();
-    assert_eq!(gaps, ["--- lines 11-891 left out ---", "--- lines 931-2851 left out ---"]);
-    assert!(answer.text.lines().nth(10).unwrap().starts_with("--- output truncated (3000 lines"));
+    assert_eq!(gaps, ["--- lines 6-891 left out ---", "--- lines 906-2821 left out ---"]);
+    assert!(answer.text.lines().nth(5).unwrap().starts_with("--- output truncated (3000 lines"));
     assert_eq!(answer.shown().len() + gaps.len(), 200);
     assert!(filled(&answer) == output);
 
     let success = scratch.serve(&[]).run("cat output");
     assert!(success.text.contains("--- lines 101-2900 left out ---"), "{success:?}");
+}
+
+#[test]
+fn a_window_takes_in_the_indented_lines_after_its_error() {
+    let mut lines = vec![(900, "TypeError: x is not a function")];
+    lines.extend((901..=925).map(|at| (at, "    at caller (app.js:1:1)")));
+    let answer = failing(&Scratch::new(), &[], &log(&lines));
+    assert_eq!(answer.text.matches("at caller").count(), 25);
 }
 
 #[test]
@@ -136,7 +144,7 @@ fn an_error_is_found_deep_in_a_large_output_and_near_its_end_past_the_files_cap(
         "seq 1000000; echo 'error: deep'; seq 1000000; echo 'error: late'; seq 1000; false";
     let answer = scratch.serve(&[]).run(command);
     assert!(answer.text.contains("1000000\nerror: deep\n1\n"), "{answer:?}");
-    assert!(answer.text.contains("--- lines 11-999992 left out ---"), "{answer:?}");
+    assert!(answer.text.contains("--- lines 6-999992 left out ---"), "{answer:?}");
     let capped = scratch.serve(&["--max-spill-mb", "1"]).run(command);
     assert!(capped.text.contains("1000000\nerror: late\n1\n"), "{capped:?}");
 }

@@ -14,6 +14,7 @@ fn rows_that_are_redrawn_collapse_to_their_last_frame() {
         // Erased from the bottom up, as Node's spinners are, for a shorter frame.
         ("top\n1\n2\n3\x1b[2K\x1b[1A\x1b[2K\x1b[1A\x1b[2K\x1b[Gdone\n", "top\ndone"),
         ("top\n1\n2\n\x1b[2F\x1b[Jdone\n", "top\ndone"),
+        ("top\ngone\r\n\r\x1b[A\x1b[2K", "top"),
         // A menu that leaves its cursor after the question.
         ("Pick:\n> a\n  b\x1b[1A\r  a\n> b\x1b[2A\x1b[7Gx", "Pick: x\n  a\n> b"),
         ("語語語\nb\n\x1b[2A\x1b[1Cé\n", "語é\nb"),
