@@ -6,7 +6,7 @@ use super::cause::Failed;
 use super::selection::{Selection, Totals};
 use super::spill::Spill;
 use super::stretch::{Cleaned, Stretch};
-use super::{Budget, Rendered, Status, off_thread, size};
+use super::{Budget, Rendered, Status, newlines, off_thread, size};
 
 /// The cleaner is fed in steps, so that it stops soon after the head is full.
 const STEP: usize = 4096;
@@ -20,7 +20,7 @@ const BINARY_HINT: &str =
     "Look at it with `file` or `xxd`; for NUL-separated text, pipe it through `tr '\\0' '\\n'`.";
 
 /// Which lines of a stream to show, if not all of them fit.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Cut {
     HeadAndTail,
     Tail,
@@ -58,7 +58,7 @@ impl Capture {
     /// Takes the next bytes, from a pipe or a terminal. They may end anywhere.
     pub fn feed(&mut self, bytes: &[u8]) {
         self.bytes += bytes.len() as u64;
-        self.newlines += memchr::memchr_iter(b'\n', bytes).count() as u64;
+        self.newlines += newlines(bytes);
         self.nuls += memchr::memchr_iter(0, bytes).count() as u64;
         for step in bytes.chunks(STEP) {
             if self.head.is_cut_short {
@@ -132,7 +132,9 @@ impl Capture {
 
     pub(super) fn render_within(mut self, budget: Budget, cut: Cut) -> Rendered {
         let need = self.need();
-        let tail = self.head.is_cut_short.then(|| self.recent().clean(self.bytes));
+        // The windows round the last errors may reach further back than a tail does.
+        let rows = if cut == Cut::AroundErrors { usize::MAX } else { budget.lines };
+        let tail = self.head.is_cut_short.then(|| self.recent().clean_end(rows, self.bytes));
         if self.is_binary() || tail.as_ref().is_some_and(|tail| tail.cleaner.saw_binary()) {
             return Rendered { text: self.binary_marker(BINARY_HINT), lost_returns: 0 };
         }
@@ -184,7 +186,7 @@ impl Capture {
 
     fn recent(&self) -> Stretch {
         let bytes = Vec::from(self.recent.clone());
-        let first_line = 1 + self.newlines - memchr::memchr_iter(b'\n', &bytes).count() as u64;
+        let first_line = 1 + self.newlines - newlines(&bytes);
         Stretch { offset: self.bytes - bytes.len() as u64, first_line, bytes }
     }
 

@@ -6,10 +6,10 @@ mod signs;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use super::Budget;
 use super::line::Line;
 use super::selection::{Selection, Totals};
 use super::stretch::{Cleaned, Stretch};
+use super::{Budget, newlines};
 use search::{Errors, Sighting};
 
 /// The head gets a fortieth of the lines. It and the tail each start with a fifth of the budget.
@@ -91,8 +91,7 @@ impl Failed<'_> {
         let read = self.file.as_ref()?.read_at(&mut bytes, offset).ok()?;
         bytes.truncate(read);
         let before = bytes.get(..(error.offset - offset) as usize)?;
-        let lines_before = memchr::memchr_iter(b'\n', before).count() as u64;
-        let first_line = error.line.checked_sub(lines_before)?;
+        let first_line = error.line.checked_sub(newlines(before))?;
         Some(Stretch { offset, first_line, bytes }.clean(self.totals.bytes))
     }
 }

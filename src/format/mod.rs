@@ -83,6 +83,10 @@ async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static
     done.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
+fn newlines(bytes: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', bytes).count() as u64
+}
+
 /// A size as replies give it: `12 B`, `1.5 KB`, `161.1 MB`.
 pub fn size(bytes: u64) -> String {
     let units = [("GB", 1u64 << 30), ("MB", 1 << 20), ("KB", 1 << 10)];

@@ -110,7 +110,7 @@ impl Page {
         self.rows[self.row].ends_in_return = after_return;
         self.erased = None;
         self.step_down();
-        self.column = Some(0);
+        self.column = if self.span.is_empty() { None } else { Some(0) };
     }
 
     pub fn column(&self) -> usize {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::clean::Cleaner;
 use super::line::Line;
+use super::newlines;
 
 /// Raw bytes. They may open and close inside a line, an escape or a character.
 pub struct Stretch {
@@ -23,6 +24,20 @@ pub struct Cleaned {
 }
 
 impl Stretch {
+    /// Cleans no more of its end than it takes to get this many `rows`, unless they were redrawn.
+    pub fn clean_end(&self, rows: usize, total: u64) -> Cleaned {
+        let Some(newline) = memchr::memrchr_iter(b'\n', &self.bytes).nth(rows) else {
+            return self.clean(total);
+        };
+        let end = Self {
+            offset: self.offset + newline as u64,
+            first_line: self.first_line + newlines(&self.bytes[..newline]),
+            bytes: self.bytes[newline..].to_vec(),
+        };
+        let cleaned = end.clean(total);
+        if cleaned.cleaner.page().rows() >= rows { cleaned } else { self.clean(total) }
+    }
+
     /// `total` is the length of the whole stream.
     pub fn clean(&self, total: u64) -> Cleaned {
         let mut cleaned = Cleaned {

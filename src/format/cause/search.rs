@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr, memrchr};
 
 use super::signs::{self, Sign, Strength};
+use crate::format::newlines;
 use crate::format::stretch::Stretch;
 
 const CHUNK: usize = 128 << 10;
@@ -79,7 +80,7 @@ impl Search {
         while let Some(hint) = signs::next_hint(bytes, at) {
             let line_start = memrchr(b'\n', &bytes[..hint]).map_or(0, |newline| newline + 1);
             let line_end = memchr(b'\n', &bytes[hint..]).map_or(bytes.len(), |end| hint + end);
-            line += memchr_iter(b'\n', &bytes[at..line_start]).count() as u64;
+            line += newlines(&bytes[at..line_start]);
             if line > self.reached {
                 (self.reached, self.examined) = (line, self.examined + 1);
                 if let Some(sign) = signs::read(&bytes[line_start..line_end]) {
@@ -88,7 +89,7 @@ impl Search {
             }
             at = line_end;
         }
-        line += memchr_iter(b'\n', &bytes[at..]).count() as u64;
+        line += newlines(&bytes[at..]);
         Sighting { line, offset: start.offset + bytes.len() as u64 }
     }
 

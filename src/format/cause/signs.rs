@@ -13,12 +13,13 @@ const JUDGED: usize = 1000;
 /// Two lines are worded alike if this many of their plain words are the same.
 const COMPARED_WORDS: usize = 8;
 
-/// Each sign below holds one of these. They are few and literal, so that a gigabyte can be searched
-/// for them with vector instructions. Many lack a first letter, which may be of either case.
+/// Each sign below holds one of these. The regex crate searches for them with vector instructions
+/// as long as they are a few dozen literals of three bytes or more. It looks at the first four
+/// bytes, so each starts where its word is rare.
 const HINTS: &[&str] = &[
-    "rror|ERR|fail|Fail|FAIL|atal|FATAL|panic|xception|raceback|not ok|ndefined|ot found|o such",
-    "annot|ould not|nable to|nvalid|denied|CONFLICT|imed out|tion fault",
-    r"\*\*\* |✕|✖|✗|✘|●|×|❌",
+    "rror|ERRO|ERR!|fail|Fail|FAIL|atal|FATA|panic|xcept|eback|t ok|ndefined|t found|o such",
+    "nnot|ld not|ble to|nvalid|enied|CONFLICT|imed out|Segmentation",
+    r"\*\*\* |✕ |✖ |✗ |✘ |● |× |❌ ",
 ];
 
 /// How programs announce an error.
@@ -35,7 +36,7 @@ const STRONG: &[&str] = &[
     r"\b(FAIL|FAILED|FAILURES?|ERRORS?|FATAL|CONFLICT)\b|\bERR!",
     r"\w failed(:|\.?$| (on|with|at|in|while)\b)|(?i:assertion.*failed)",
     r"\b[1-9]\d* (failing|failed|failures?|errors?)\b",
-    r"^\s*(not ok\b|(✕|✖|✗|✘|●|×|❌)\s)|: \*\*\* ",
+    r"^\s*(not ok\b|(✕|✖|✗|✘|●|×|❌) )|: \*\*\* ",
     r"Traceback \(|traceback:|panicked at|Exception in thread|Segmentation fault",
     r"undefined reference|command not found",
 ];
