@@ -9,7 +9,8 @@ const LONGEST_SEQUENCE: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct Cleaner {
-    parser: vte::Parser,
+    /// Boxed, as it is large and a capture is moved several times in each call.
+    parser: Box<vte::Parser>,
     printer: Printer,
     /// The first bytes of a character that the next chunk completes.
     split_character: Vec<u8>,
@@ -95,7 +96,7 @@ impl Cleaner {
                 self.printer.end_line();
             }
             if line.is_some() || self.unseen > LONGEST_SEQUENCE {
-                (self.parser, self.unseen) = (vte::Parser::new(), 0);
+                (*self.parser, self.unseen) = (vte::Parser::new(), 0);
             }
         }
     }
