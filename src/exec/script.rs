@@ -3,6 +3,10 @@
 //! There `pgrep -f job` would find it for ever, and `pkill -f job; next` would kill its own shell.
 
 use std::ffi::CStr;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+
+use super::shell::nameless_file;
 
 /// Runs the command that descriptor 3 holds. It lands in the variable where `bash -c` keeps its
 /// command, and the descriptor is closed, so the command sees no change. The backslashes keep these
@@ -20,8 +24,19 @@ const OPERATORS: [char; 9] = [';', '&', '|', '<', '>', '(', '{', '`', '\n'];
 const RUNNERS: [&str; 9] =
     ["!", ".", "builtin", "command", "coproc", "eval", "source", "time", "trap"];
 
+/// The file for [`FROM_DESCRIPTOR`]. `None` if the command is to be an argument after all: it is
+/// harmless there, or no file can be written, which must not stop it.
+pub fn hidden(command: &str) -> Option<File> {
+    if may_be_an_argument(command) {
+        return None;
+    }
+    let file = nameless_file().ok()?;
+    file.write_all_at(command.as_bytes(), 0).ok()?;
+    Some(file)
+}
+
 /// Whether `bash -c` would run at most one program, and become it. That saves a fork.
-pub fn may_be_an_argument(command: &str) -> bool {
+fn may_be_an_argument(command: &str) -> bool {
     let name = command.split_whitespace().next().unwrap_or_default();
     command.len() <= LONGEST_ARGUMENT
         && !command.contains(OPERATORS)

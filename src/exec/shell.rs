@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString, OsStr, OsString};
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -79,13 +79,11 @@ impl Shell {
                 (&self.path, &self.assignments, directory.as_deref());
             Program { path, arguments, variables, directory, descriptors }.spawn()
         };
-        let pid = if script::may_be_an_argument(&request.command) {
-            spawn(&c_string(&request.command)?, &streams)?
-        } else {
-            let mut file = nameless_file()?;
-            file.write_all(request.command.as_bytes())?;
-            file.rewind()?;
-            spawn(script::FROM_DESCRIPTOR, &[streams[0], streams[1], streams[2], file.as_fd()])?
+        let pid = match script::hidden(&request.command) {
+            Some(file) => {
+                spawn(script::FROM_DESCRIPTOR, &[streams[0], streams[1], streams[2], file.as_fd()])?
+            }
+            None => spawn(&c_string(&request.command)?, &streams)?,
         };
         let stdin = stdin.map(|(_, writer)| writer.into());
         Ok((pid, Pipes { stdin, stdout: stdout.0.into(), stderr: stderr.0.into() }))

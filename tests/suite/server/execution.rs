@@ -51,6 +51,13 @@ fn a_command_past_the_argument_limit_behaves_as_a_short_one() {
 }
 
 #[test]
+fn a_command_runs_where_no_file_can_be_written() {
+    let scratch = Scratch::new();
+    let answer = Client::initialized(server_after(&scratch, "ulimit -f 0")).run("echo a; echo b");
+    assert!(answer.text.starts_with("a\nb\n") && answer.status() == "exit:0", "{answer:?}");
+}
+
+#[test]
 fn stdin_is_empty_unless_given_and_need_not_be_read() {
     let scratch = Scratch::new();
     let mut client = scratch.serve(&[]);
