@@ -19,7 +19,7 @@ const COMPARED_WORDS: usize = 8;
 const HINTS: &[&str] = &[
     "rror|ERRO|ERR!|fail|Fail|FAIL|atal|FATA|panic|xcept|eback|t ok|ndefined|t found|o such",
     "nnot|ld not|ble to|nvalid|enied|CONFLICT|imed out|Segmentation",
-    r"\*\*\* |✕ |✖ |✗ |✘ |● |× |❌ ",
+    r"\*\*\* |✕|✖|✗|✘|●|❌|× |×\x1b",
 ];
 
 /// How programs announce an error.

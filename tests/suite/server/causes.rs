@@ -72,6 +72,7 @@ fn the_errors_of_many_programs_are_found_on_either_stream() {
         "--- FAIL: TestSum (0.00s)",
         "not ok 51 - adds",
         "  ✕ adds two numbers",
+        "  \x1b[31m✗\x1b[0m adds in colour",
         "make: *** No rule to make target 'a.h'",
         "main.c:(.text+0x5): undefined reference to `f'",
         "build.sh: line 3: rsnyc: command not found",
