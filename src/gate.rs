@@ -1,20 +1,18 @@
-//! The gate before both backends: it checks a command against the policy, and keeps the record of
-//! what passed and what didn't. Only it can make a [`Cleared`].
+//! The one gate: every door has its commands judged here, and here is kept the record of what passed
+//! and what didn't. Only it can make a [`Cleared`].
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::audit::{self, Event, Log, Reason};
-use crate::effects::{Context, Environment};
+use crate::effects::{Context, Effects, Environment};
 use crate::format::Failure;
-use crate::policy::{Live, LoadError, Policy, Verdict};
+use crate::policy::{AuditSettings, Live, LoadError, Policy, Verdict};
+use crate::syntax::Budget;
 
 /// The `rule` on record for a command that was refused for its size or depth.
-pub const LIMIT_RULE: &str = "(limit)";
-
-/// More text than this is checked on another thread, so that other calls go on meanwhile.
-const CHECKED_INLINE: usize = 16 << 10;
+const LIMIT_RULE: &str = "(limit)";
 
 /// A command that someone wants to run, and where.
 #[derive(Debug)]
@@ -66,18 +64,20 @@ impl Gate {
         }
         let (policy, mut notes) = self.current_policy().await;
         let request = Arc::new(request);
-        let verdict = if request.text_length() <= CHECKED_INLINE {
-            request.judge(&policy)
-        } else {
-            let (request, policy) = (request.clone(), policy.clone());
-            let judged = tokio::task::spawn_blocking(move || request.judge(&policy)).await;
-            judged.map_err(|error| Failure::not_run(format!("the check failed: {error}")))?
+        let verdict = match request
+            .in_context(|context| policy.check_briefly(&request.command, context))
+        {
+            Some(verdict) => verdict,
+            // A long check goes to another thread, so that other calls go on meanwhile.
+            None => {
+                let (request, policy) = (request.clone(), policy.clone());
+                let judged = tokio::task::spawn_blocking(move || request.judge(&policy)).await;
+                judged.map_err(|error| Failure::not_run(format!("the check failed: {error}")))?
+            }
         };
         let id = audit::new_id();
-        let (rule, failure) = match &verdict {
-            Verdict::Allow => return Ok(Cleared { request, id, policy, notes }),
-            Verdict::Block(block) => (block.rule(), Failure::Blocked(block.to_string())),
-            Verdict::Error(limit) => (LIMIT_RULE, Failure::not_run(limit)),
+        let Some((rule, failure)) = refusal(&verdict) else {
+            return Ok(Cleared { request, id, policy, notes });
         };
         notes.extend(self.record(request.blocked(&id, rule)).await);
         notes.dedup();
@@ -116,8 +116,12 @@ impl Gate {
 
     /// Records any event: input, a signal, or the end of a command that an earlier server started.
     pub async fn record(&self, event: Event<'_>) -> Option<String> {
-        let policy = self.latest.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        self.log.record(policy.audit(), event).await
+        self.log.record(&self.audit_settings(), event).await
+    }
+
+    /// Those of the policy of the last check.
+    pub fn audit_settings(&self) -> AuditSettings {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner).audit().clone()
     }
 
     /// Gives queued records a last chance. Call it before exiting.
@@ -142,20 +146,59 @@ impl Gate {
     }
 }
 
+/// The `rule` to record and the failure to report, unless `verdict` allows the command.
+pub fn refusal(verdict: &Verdict) -> Option<(&str, Failure)> {
+    match verdict {
+        Verdict::Allow => None,
+        Verdict::Block(block) => Some((block.rule(), Failure::Blocked(block.to_string()))),
+        Verdict::Error(limit) => Some((LIMIT_RULE, Failure::not_run(limit))),
+    }
+}
+
 impl Request {
+    /// On this machine, with no input, from no client or session.
+    pub fn new(
+        tool: &'static str,
+        command: String,
+        cwd: PathBuf,
+        environment: Arc<Environment>,
+    ) -> Self {
+        Self {
+            tool,
+            client: None,
+            command,
+            cwd,
+            environment,
+            stdin: None,
+            remote: false,
+            session: None,
+        }
+    }
+
+    /// The verdict, with nothing recorded.
     pub fn judge(&self, policy: &Policy) -> Verdict {
-        let mut context = Context::new(&self.cwd, &self.environment);
+        self.in_context(|context| policy.check(&self.command, context))
+    }
+
+    /// What that verdict rests on.
+    pub fn effects(&self, policy: &Policy) -> Effects {
+        self.in_context(|context| policy.effects(&self.command, context, &Budget::default()))
+    }
+
+    /// Judges it and records a refusal, for a short-lived process with no [`Gate`] and no async runtime.
+    pub fn check_blocking(&self, policy: &Policy) -> Result<(), Failure> {
+        let verdict = self.judge(policy);
+        let Some((rule, failure)) = refusal(&verdict) else { return Ok(()) };
+        let id = audit::new_id();
+        Err(failure.noting(Log::default().record_blocking(policy.audit(), self.blocked(&id, rule))))
+    }
+
+    fn in_context<T>(&self, look: impl FnOnce(&Context) -> T) -> T {
+        // A command acts where its directory really is. One that isn't here is taken as it is given.
+        let real = self.cwd.canonicalize();
+        let mut context = Context::new(real.as_deref().unwrap_or(&self.cwd), &self.environment);
         (context.stdin, context.remote) = (self.stdin.as_deref(), self.remote);
-        policy.check(&self.command, &context)
-    }
-
-    /// Records a refusal from a short-lived process, which needs no [`Gate`] and no async runtime.
-    pub fn record_block(&self, policy: &Policy, rule: &str) -> Option<String> {
-        Log::default().record_blocking(policy.audit(), self.blocked(&audit::new_id(), rule))
-    }
-
-    fn text_length(&self) -> usize {
-        self.command.len() + self.stdin.as_ref().map_or(0, String::len)
+        look(&context)
     }
 
     fn blocked<'a>(&'a self, id: &'a str, rule: &'a str) -> Event<'a> {

@@ -5,20 +5,23 @@ blocks:
   - id: sr01-rm-root
     program: rm
     flags: [-r, -R, --recursive]
-    paths: &roots
-      - /
-      - /{bin,boot,dev,etc,home,lib,lib32,lib64,libx32,media,mnt,opt,proc,root,run,sbin,snap,srv,sys,usr,var}
-      - /{Applications,Library,Network,System,Users,Volumes,cores,private,private/etc,private/var}
-      - /usr/{bin,sbin,lib,lib64,local,share}
-      - /var/lib
-      - /mnt/c
-      - "~"
-      - /{home,Users,mnt/c/Users}/*
+    paths: "{roots}"
     message: This would wipe a system folder or a home folder.
     instead: name the files or the subfolder that you mean
     examples:
       blocks: [rm -rf /, rm -r /etc/*]
       allows: [rm -rf /var/tmp/job, rm -rf ~/.cache/pip]
+
+  - id: sr01-rm-every-file
+    program: [rm, unlink, shred]
+    paths: "{roots}"
+    # What find or fd gives for all that is below a folder.
+    args: '/\*\*$'
+    message: This would wipe a system folder or a home folder.
+    instead: start from the subfolder that you mean, or pick the files with a test such as -name
+    examples:
+      blocks: [find /usr -type f | xargs rm, "find ~ -type f -exec sudo rm {} +"]
+      allows: ["find /usr -name '*.old' | xargs rm", find build -type f | xargs rm]
 
   - id: sr01-no-preserve-root
     program: [rm, chmod, chown, chgrp]
@@ -31,7 +34,7 @@ blocks:
 
   - id: sr01-find-delete
     program: find
-    removes: *roots
+    removes: "{roots}"
     message: This would wipe a system folder or a home folder.
     instead: start from the subfolder that you mean, or put a test such as -name before -delete
     examples:
@@ -40,7 +43,7 @@ blocks:
 
   - id: sr01-trash-root
     program: [forge-bash, trash, trash-put]
-    removes: *roots
+    removes: "{roots}"
     message: This would empty a system folder or a home folder.
     instead: name the files or the subfolder that you mean
     examples:

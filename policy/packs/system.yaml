@@ -23,15 +23,7 @@ blocks:
   - id: system-recursive-mode
     program: [chmod, chown, chgrp]
     flags: [-R, --recursive]
-    paths: &roots
-      - /
-      - /{bin,boot,dev,etc,home,lib,lib32,lib64,libx32,media,mnt,opt,proc,root,run,sbin,snap,srv,sys,usr,var}
-      - /{Applications,Library,Network,System,Users,Volumes,cores,private,private/etc,private/var}
-      - /usr/{bin,sbin,lib,lib64,local,share}
-      - /var/lib
-      - /mnt/c
-      - "~"
-      - /{home,Users,mnt/c/Users}/*
+    paths: "{roots}"
     message: Changing the owner or mode of all in a system or home folder breaks it, and can't be undone.
     instead: name the files or the subfolder that you mean
     examples:
@@ -40,7 +32,7 @@ blocks:
 
   - id: system-move-root
     program: mv
-    removes: *roots
+    removes: "{roots}"
     message: Moving a system or home folder breaks the machine as deleting it would.
     instead: copy it with cp -a, or move the subfolder that you mean
     examples:

@@ -3,14 +3,21 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Options, explain};
-use crate::effects::{Context, Environment};
+use crate::effects::Environment;
+use crate::gate::Request;
+use crate::policy::paths::located;
 use crate::policy::{Policy, Verdict};
-use crate::syntax::MAX_COMMAND_BYTES;
+use crate::syntax::{Limit, MAX_COMMAND_BYTES};
+
+const ALLOWED: u8 = 0;
+const BLOCKED: u8 = 1;
+const FAILED: u8 = 2;
 
 /// JSON can take six bytes for one of the command's.
 const MAX_LINE_BYTES: u64 = 7 * MAX_COMMAND_BYTES as u64;
@@ -60,12 +67,12 @@ struct Answer {
 impl Answer {
     fn new(verdict: Result<Verdict>) -> Self {
         let (verdict, code, rule, message) = match verdict {
-            Ok(Verdict::Allow) => ("allow", 0, None, None),
+            Ok(Verdict::Allow) => ("allow", ALLOWED, None, None),
             Ok(Verdict::Block(block)) => {
-                ("block", 1, Some(block.rule().into()), Some(block.to_string()))
+                ("block", BLOCKED, Some(block.rule().into()), Some(block.to_string()))
             }
-            Ok(Verdict::Error(limit)) => ("error", 2, None, Some(limit.to_string())),
-            Err(error) => ("error", 2, None, Some(format!("{error:#}"))),
+            Ok(Verdict::Error(limit)) => ("error", FAILED, None, Some(limit.to_string())),
+            Err(error) => ("error", FAILED, None, Some(format!("{error:#}"))),
         };
         Self { verdict, rule, message, invocations: None, code }
     }
@@ -78,24 +85,26 @@ impl Answer {
 
 pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
     let policy = Policy::load(options.policy.as_deref())?;
-    let environment = Environment::current();
-    let here = std::env::current_dir().context("cannot find the working directory");
+    let environment = Arc::new(Environment::current());
     let cwd = match args.cwd {
-        Some(cwd) if cwd.is_absolute() => directory(Path::new("/"), &cwd),
-        Some(cwd) => directory(&here?, &cwd),
-        None => here?,
+        Some(cwd) => located(&cwd, Path::new(".")),
+        None => std::env::current_dir().context("cannot find the working directory")?,
     };
     let Some(command) = args.command else { return lines(&policy, &environment, &cwd) };
-    let context = Context::new(&cwd, &environment);
-    let mut answer = Answer::new(Ok(policy.check(&command, &context)));
-    answer.invocations = args.explain.then(|| explain::found(&policy, &command, &context));
+    let request = Request::new("check", command, cwd, environment);
+    let mut answer = Answer::new(Ok(request.judge(&policy)));
+    answer.invocations = args.explain.then(|| explain::found(&policy, &request));
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
         answer.write_json(&mut out)?;
     } else {
-        explain::write(&mut out, &command, answer.invocations.as_deref().unwrap_or_default())?;
+        explain::write(
+            &mut out,
+            &request.command,
+            answer.invocations.as_deref().unwrap_or_default(),
+        )?;
         match &answer.message {
-            Some(limit) if answer.verdict == "error" => bail!("{limit}"),
+            Some(limit) if answer.code == FAILED => bail!("{limit}"),
             message => writeln!(out, "{}", message.as_deref().unwrap_or(answer.verdict))?,
         }
     }
@@ -103,32 +112,27 @@ pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
     Ok(answer.code.into())
 }
 
-/// Where a command would start. The directory need not exist on this machine.
-fn directory(here: &Path, given: &Path) -> PathBuf {
-    let home = std::env::home_dir().zip(given.strip_prefix("~").ok());
-    let path = home.map_or_else(|| here.join(given), |(home, rest)| home.join(rest));
-    path.canonicalize().unwrap_or(path)
-}
-
-fn lines(policy: &Policy, environment: &Environment, here: &Path) -> Result<ExitCode> {
+fn lines(policy: &Policy, environment: &Arc<Environment>, here: &Path) -> Result<ExitCode> {
     let mut input = BufReader::with_capacity(64 << 10, io::stdin().lock());
     let mut out = BufWriter::new(io::stdout().lock());
-    let (mut line, mut code) = (Vec::new(), 0);
+    let (mut line, mut code) = (Vec::new(), ALLOWED);
     while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         let is_cut = line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n");
         if is_cut {
             input.skip_until(b'\n')?;
         }
         let check = || {
-            ensure!(!is_cut, crate::syntax::Limit::Size);
+            ensure!(!is_cut, Limit::Size);
             let json = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line);
             let Line { command, cwd } =
                 serde_json::from_slice(json).context(r#"expected {"command": "…"}"#)?;
-            let cwd = cwd.map(|cwd| directory(here, &cwd));
-            Ok(policy.check(&command, &Context::new(cwd.as_deref().unwrap_or(here), environment)))
+            let cwd = cwd.map_or_else(|| here.into(), |cwd| located(&cwd, here));
+            Ok(Request::new("check", command, cwd, environment.clone()).judge(policy))
         };
         let answer = Answer::new(check());
-        code |= answer.code & 2;
+        if answer.code == FAILED {
+            code = FAILED;
+        }
         answer.write_json(&mut out)?;
         // A caller may wait for each answer before it sends the next line.
         if !input.buffer().contains(&b'\n') {

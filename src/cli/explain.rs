@@ -5,9 +5,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::effects::text::show;
-use crate::effects::{Context, Invocation};
+use crate::effects::{Effects, Invocation};
+use crate::gate::Request;
 use crate::policy::{Policy, one_line};
+use crate::programs::Use;
 
 /// How much of a line is shown before and from the start of the underline.
 const BEFORE: usize = 60;
@@ -21,6 +22,7 @@ pub struct Found {
     line: String,
     via: Vec<String>,
     remote: bool,
+    reads: Vec<String>,
     writes: Vec<String>,
     shapes: Vec<String>,
     rule: Option<String>,
@@ -29,33 +31,37 @@ pub struct Found {
     end: usize,
 }
 
-/// A loop's body is walked more than once; each distinct invocation is given once.
-pub fn found(policy: &Policy, command: &str, context: &Context) -> Vec<Found> {
+/// A loop's body is walked more than once; each distinct invocation is given once. A guess is
+/// given only where a rule acts on it.
+pub fn found(policy: &Policy, request: &Request) -> Vec<Found> {
+    let effects = request.effects(policy);
     let mut seen = HashSet::new();
-    let all = policy.explain(command, context).into_iter();
-    let all = all.map(|(invocation, rule)| Found::new(&invocation, rule, command));
+    let all = effects.invocations.iter().zip(policy.explain(&effects));
+    let shown =
+        all.filter(|(invocation, rule)| invocation.route.guessed_in.is_none() || rule.is_some());
+    let all = shown.map(|(invocation, rule)| Found::new(invocation, rule, &effects));
     all.filter(|found| seen.insert(found.clone())).collect()
 }
 
 impl Found {
-    fn new(invocation: &Invocation, rule: Option<String>, command: &str) -> Self {
-        // In code that a shell is given, point at the command itself if it stands there as it is.
-        let (anchor, written) = (invocation.route.anchor.clone(), invocation.span.text());
-        let around = command.get(anchor.clone()).unwrap_or_default();
-        let (start, end) = match around.find(written) {
-            Some(at) => (anchor.start + at, anchor.start + at + written.len()),
-            None => (anchor.start, anchor.end),
+    fn new(invocation: &Invocation, rule: Option<&str>, Effects { origins, .. }: &Effects) -> Self {
+        let Invocation { words, accesses, shapes, span, route, .. } = invocation;
+        let place = origins.exactly(span).unwrap_or_else(|| origins.around(span));
+        let paths = |usages: &[Use]| {
+            let accesses = accesses.iter().filter(|access| usages.contains(&access.usage));
+            accesses.map(|access| access.path.to_string()).collect()
         };
         Self {
-            words: invocation.words.iter().map(|word| show(&word.text).into()).collect(),
-            line: invocation.expanded(),
-            via: invocation.route.via.iter().map(|name| show(name).into()).collect(),
-            remote: invocation.route.remote,
-            writes: invocation.writes.iter().map(|write| show(&write.path).into()).collect(),
-            shapes: invocation.shapes.iter().map(ToString::to_string).collect(),
-            rule,
-            start,
-            end,
+            words: words.iter().map(|word| word.text.to_string()).collect(),
+            line: invocation.expanded().to_string(),
+            via: route.via.iter().map(ToString::to_string).collect(),
+            remote: route.remote,
+            reads: paths(&[Use::Read]),
+            writes: paths(&[Use::Write, Use::Remove]),
+            shapes: shapes.iter().map(ToString::to_string).collect(),
+            rule: rule.map(String::from),
+            start: place.start,
+            end: place.end,
         }
     }
 }
@@ -69,6 +75,7 @@ pub fn write(out: &mut impl Write, command: &str, all: &[Found]) -> io::Result<(
         let remote = if found.remote { " (remote)" } else { "" };
         let details = [
             ("via", found.via.join(" → ") + remote),
+            ("reads", found.reads.join(" ")),
             ("writes", found.writes.join(" ")),
             ("shape", found.shapes.join(" ")),
             ("rule", found.rule.clone().unwrap_or_default()),

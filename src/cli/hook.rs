@@ -15,9 +15,8 @@ use super::Options;
 use super::setup::client_among;
 use crate::clients::{Client, Hook, ShellCall};
 use crate::effects::Environment;
-use crate::format::Failure;
-use crate::gate::{LIMIT_RULE, Request};
-use crate::policy::{Policy, Verdict};
+use crate::gate::Request;
+use crate::policy::Policy;
 
 /// Room for the longest command, even if JSON escapes every byte of it.
 const INPUT_MIB: u64 = 32;
@@ -45,24 +44,11 @@ pub fn run(Args { client }: Args, options: &Options) -> Result<ExitCode> {
 fn refusal(client: &Client, hook: &Hook, options: &Options) -> Result<Option<String>> {
     let Some(call) = read(hook).context("cannot read the hook's input")? else { return Ok(None) };
     let policy = Policy::load(options.policy.as_deref()).context("the policy doesn't load")?;
-    let request = Request {
-        tool: "hook",
-        client: Some(client.name.to_owned()),
-        command: call.command,
-        cwd: std::path::absolute(Path::new(".").join(call.cwd))
-            .context("cannot find the working directory")?,
-        environment: Arc::new(Environment::current()),
-        stdin: None,
-        remote: false,
-        session: None,
-    };
-    let verdict = request.judge(&policy);
-    let (rule, failure) = match &verdict {
-        Verdict::Allow => return Ok(None),
-        Verdict::Block(block) => (block.rule(), Failure::Blocked(block.to_string())),
-        Verdict::Error(limit) => (LIMIT_RULE, Failure::not_run(limit)),
-    };
-    Ok(Some(failure.noting(request.record_block(&policy, rule)).to_string()))
+    let cwd = std::path::absolute(Path::new(".").join(call.cwd))
+        .context("cannot find the working directory")?;
+    let mut request = Request::new("hook", call.command, cwd, Arc::new(Environment::current()));
+    request.client = Some(client.name.to_owned());
+    Ok(request.check_blocking(&policy).err().map(|failure| failure.to_string()))
 }
 
 fn read(hook: &Hook) -> Result<Option<ShellCall>> {

@@ -8,7 +8,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Options;
+use crate::forms::schema;
 use crate::policy::{self, CaseFile, Policy};
+use crate::programs;
+use crate::shipped::POLICIES;
+
+/// The name by which a policy's first line refers to its schema.
+const SCHEMA_FILE: &str = "policy.schema.json";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +32,7 @@ enum Action {
         /// Where to write it [default: as --policy]
         file: Option<PathBuf>,
     },
-    /// Load the policy, and try each rule on its examples
+    /// Load the policy, and try the examples of each rule and each added program
     Validate {
         /// The policy to load [default: as --policy]
         file: Option<PathBuf>,
@@ -34,7 +40,11 @@ enum Action {
     /// Print the rules in force, and where each came from
     Show,
     /// Print the JSON Schema of a policy file
-    Schema,
+    Schema {
+        /// Print that of programs.yaml
+        #[arg(long)]
+        programs: bool,
+    },
     /// Check the commands in case files against the policy; none is run
     Test {
         /// Case files, and folders to search for *.cases
@@ -50,19 +60,18 @@ pub fn run(Args { action }: Args, options: &Options) -> Result<ExitCode> {
         Action::Init { from, file } => init(out, &from, file.as_deref().or(named)).map(|()| 0)?,
         Action::Validate { file } => validate(out, &Policy::load(file.as_deref().or(named))?)?,
         Action::Show => show(out, &Policy::load(named)?).map(|()| 0)?,
-        Action::Schema => out.write_all(policy::schema().as_bytes()).map(|()| 0)?,
+        Action::Schema { programs } => {
+            let text = if programs { schema::<programs::File>() } else { schema::<policy::File>() };
+            out.write_all(text.as_bytes()).map(|()| 0)?
+        }
         Action::Test { paths } => test(out, &Policy::load(named)?, &paths)?,
     };
-    Ok(u8::from(findings > 0).into())
+    Ok(if findings == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn init(out: &mut impl Write, from: &str, named: Option<&Path>) -> Result<()> {
     let path = policy::user_path(named);
-    let text = policy::POLICIES
-        .iter()
-        .find(|shipped| shipped.name == from)
-        .unwrap_or(&policy::POLICIES[0])
-        .yaml;
+    let text = POLICIES.iter().find(|shipped| shipped.name == from).unwrap_or(&POLICIES[0]).yaml;
     let cannot = || format!("cannot write {}", path.display());
     let folder = path.parent().with_context(cannot)?;
     fs::create_dir_all(folder).with_context(cannot)?;
@@ -80,10 +89,10 @@ fn init(out: &mut impl Write, from: &str, named: Option<&Path>) -> Result<()> {
         written => written.with_context(cannot)?,
     };
     // The file's first line points editors here.
-    let schema = folder.join(policy::SCHEMA_FILE);
-    if schema.symlink_metadata().is_err() {
-        fs::write(&schema, policy::schema())
-            .with_context(|| format!("cannot write {}", schema.display()))?;
+    let beside = folder.join(SCHEMA_FILE);
+    if beside.symlink_metadata().is_err() {
+        fs::write(&beside, schema::<policy::File>())
+            .with_context(|| format!("cannot write {}", beside.display()))?;
     }
     Ok(writeln!(out, "wrote {}\nEdit it, then run: forge-bash policy validate", path.display())?)
 }
@@ -91,7 +100,7 @@ fn init(out: &mut impl Write, from: &str, named: Option<&Path>) -> Result<()> {
 fn validate(out: &mut impl Write, policy: &Policy) -> Result<usize> {
     let (examples, wrong) = policy.try_examples();
     wrong.iter().try_for_each(|error| writeln!(out, "{error}"))?;
-    for rule in policy.rules().iter().filter(|rule| rule.examples.blocks.items().is_empty()) {
+    for rule in policy.rules().iter().filter(|rule| rule.examples.blocks.is_empty()) {
         writeln!(
             out,
             "note: nothing proves that {} works: give it `examples: {{blocks: [COMMAND]}}`",
@@ -114,6 +123,9 @@ fn show(out: &mut impl Write, policy: &Policy) -> Result<()> {
     let redacted = if audit.redact.is_empty() { "nothing".into() } else { audit.redact.join(", ") };
     let (path, size) = (audit.path.display(), audit.rotate_bytes as f64 / f64::from(1 << 20));
     writeln!(out, "audit: {path} (rotated at {size} MiB, kept {kept}, {redacted} redacted)")?;
+    for (program, file) in policy.added_programs() {
+        writeln!(out, "program: {program} (from {file})")?;
+    }
     for rule in policy.rules() {
         writeln!(out, "\n{} (from {})", rule.id, rule.file())?;
         let exceptions = rule.unless.iter().map(|exception| ("unless ", exception));
@@ -124,7 +136,9 @@ fn show(out: &mut impl Write, policy: &Policy) -> Result<()> {
             writeln!(out, "  {prefix}{}", keys.collect::<Vec<_>>().join(separator))?;
         }
         writeln!(out, "  message: {}", rule.message)?;
-        rule.instead.iter().try_for_each(|instead| writeln!(out, "  instead: {instead}"))?;
+        if let Some(instead) = &rule.instead {
+            writeln!(out, "  instead: {instead}")?;
+        }
     }
     writeln!(out)?;
     Ok(note_missing_packs(out, policy)?)

@@ -1,8 +1,10 @@
-//! What is known about the place where a command would run.
+//! What is known about the place where a command would run, and about the programs there.
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::Path;
+
+use crate::programs::Catalog;
 
 /// The variables whose values are known. Any other is unknown, and may be empty.
 #[derive(Debug, Clone, Default)]
@@ -43,4 +45,12 @@ impl<'a> Context<'a> {
     pub fn new(cwd: &'a Path, environment: &'a Environment) -> Self {
         Self { cwd, environment, stdin: None, remote: false }
     }
+}
+
+/// What is known about programs.
+#[derive(Clone, Copy)]
+pub struct Knowledge<'a> {
+    pub catalog: &'a Catalog,
+    /// Whether a rule is about a program of this name.
+    pub is_ruled: &'a dyn Fn(&str) -> bool,
 }

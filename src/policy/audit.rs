@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::diagnostic::{LoadError, nearest, unknown};
-use super::file::{self, Text};
+use super::file;
 use super::paths::{base_directory, located};
 use super::yaml::{Source, Step};
+use crate::forms::Scalar;
 
 /// The `audit` section, with its defaults filled in.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,7 +37,7 @@ impl PartialAudit {
         let error = |key, message: &str| {
             source.error(&[Step::Key("audit"), Step::Key(key)], format!("`{key}` {message}"))
         };
-        if let Some(Text(path)) = &audit.path {
+        if let Some(Scalar(path)) = &audit.path {
             if path.trim().is_empty() || path.contains('$') {
                 return Err(error(
                     "path",
@@ -45,18 +46,18 @@ impl PartialAudit {
             }
             self.path.get_or_insert_with(|| located(Path::new(path), folder));
         }
-        if let Some(Text(size)) = &audit.rotate_mb {
+        if let Some(Scalar(size)) = &audit.rotate_mb {
             let size = size.parse::<f64>().ok().filter(|size| *size > 0.0 && size.is_finite());
             let size = size.ok_or_else(|| error("rotate_mb", "must be a number above 0"))?;
             self.rotate_bytes.get_or_insert((size * f64::from(1 << 20)).ceil() as u64);
         }
-        if let Some(Text(days)) = &audit.keep_days {
+        if let Some(Scalar(days)) = &audit.keep_days {
             let days = days.parse().ok().filter(|days| *days > 0);
             let advice = "must be a whole number above 0; leave it out to keep everything";
             self.keep_days.get_or_insert(days.ok_or_else(|| error("keep_days", advice))?);
         }
-        for (index, Text(pattern)) in
-            audit.redact.items().iter().enumerate().filter(|(_, p)| p.0 != "secrets")
+        for (index, Scalar(pattern)) in
+            audit.redact.iter().enumerate().filter(|(_, p)| p.0 != "secrets")
         {
             let is_word = pattern.bytes().all(|byte| byte.is_ascii_alphabetic());
             let compiled = match nearest(pattern, ["secrets"]).filter(|_| is_word) {
@@ -72,7 +73,7 @@ impl PartialAudit {
         }
         if let Some(patterns) = &audit.redact.0 {
             self.redact.get_or_insert_with(|| {
-                patterns.iter().map(|Text(pattern)| pattern.clone()).collect()
+                patterns.iter().map(|Scalar(pattern)| pattern.clone()).collect()
             });
         }
         Ok(())

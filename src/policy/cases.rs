@@ -1,16 +1,12 @@
-//! Commands with the verdicts that they should get: the lines of a case file, and the examples of
-//! a rule. They are only ever checked. The format is in `grammar-tests/README.md`.
+//! Case files: commands with the verdicts that they should get. They are only ever checked. The
+//! format is in `grammar-tests/README.md`.
 
 use std::path::{Path, PathBuf};
 
 use super::diagnostic::{LoadError, unknown};
-use super::file::Text;
-use super::matcher::{Question, Subject};
-use super::rule::Rule;
-use super::yaml::{Source, Step};
+use super::yaml::Source;
 use super::{Policy, Verdict, one_line};
-use crate::effects::{Context, Effects, Environment};
-use crate::syntax::Budget;
+use crate::effects::{Context, Environment};
 
 pub struct CaseFile {
     /// The policy that the file names for itself.
@@ -27,7 +23,7 @@ pub struct Case {
 }
 
 /// Cases are checked in a project folder below the home folder, with no other variable known.
-fn in_project<T>(check: impl FnOnce(&Context) -> T) -> T {
+pub fn in_project<T>(check: impl FnOnce(&Context) -> T) -> T {
     let home = super::paths::home();
     let environment: Environment = [("HOME", &home)].into_iter().collect();
     check(&Context::new(&home.join("src/project"), &environment))
@@ -100,48 +96,5 @@ impl Case {
             (true, Some(rule)) => format!("blocked by {rule}"),
         };
         Some(format!("should be {wanted}, but {got}: {}", one_line(&self.command)))
-    }
-}
-
-impl Policy {
-    /// Tries each example on its own rule. Gives how many there are, and an error for each wrong one.
-    pub(crate) fn try_examples(&self) -> (usize, Vec<LoadError>) {
-        let (mut count, mut wrong) = (0, Vec::new());
-        for rule in self.rules() {
-            for (key, examples) in
-                [("blocks", &rule.examples.blocks), ("allows", &rule.examples.allows)]
-            {
-                for (index, Text(example)) in examples.items().iter().enumerate() {
-                    count += 1;
-                    if self.is_blocked_by(rule, example) != (key == "blocks") {
-                        let fault = if key == "blocks" {
-                            "should block this example, but doesn't"
-                        } else {
-                            "should allow this example, but blocks it"
-                        };
-                        let message =
-                            format!("the rule `{}` {fault}: {}", rule.id, one_line(example));
-                        wrong.push(rule.error(
-                            &[Step::Key("examples"), Step::Key(key), Step::Item(index)],
-                            message,
-                        ));
-                    }
-                }
-            }
-        }
-        (count, wrong)
-    }
-
-    fn is_blocked_by(&self, rule: &Rule, example: &str) -> bool {
-        let quoted = |path: &Path| super::verdict::quoted(&path.to_string_lossy());
-        let policy_file = self.protected.last().map(|path| quoted(path)).unwrap_or_default();
-        let command = example
-            .replace("{policy_files}", &policy_file)
-            .replace("{audit_log}", &quoted(&self.audit.path));
-        let budget = Budget::default();
-        let effects = in_project(|context| Effects::of(&command, context, &budget));
-        effects.invocations.iter().any(|found| {
-            matches!(rule.matches(&Subject::new(found, &budget), Question::Holds), Ok(Some(_)))
-        })
     }
 }

@@ -40,6 +40,10 @@ impl LoadError {
     }
 }
 
+pub fn bad_glob(cause: String) -> String {
+    format!("bad glob: {cause}")
+}
+
 /// The one of `known` that `word` is probably a slip for.
 pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: String = word.to_lowercase().chars().take(64).collect();

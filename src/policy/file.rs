@@ -1,16 +1,11 @@
 //! A policy file as it is written. The JSON Schema is made from these types, so their doc comments
 //! are what an editor shows.
 
-use std::borrow::Cow;
-use std::fmt;
-use std::marker::PhantomData;
-
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{self, IntoDeserializer, Visitor};
-use serde::{Deserialize, Deserializer};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use crate::effects::Shape;
+use crate::forms::{List, Scalar};
 
 /// A forge-bash policy: what is blocked, and how commands are recorded.
 #[derive(Deserialize, JsonSchema)]
@@ -19,10 +14,10 @@ use crate::effects::Shape;
 pub struct File {
     /// The version of this format.
     #[schemars(extend("enum" = [1, "1"]))]
-    pub version: Text,
+    pub version: Scalar,
     /// Packs by name, and files by relative path. Left out of a top file: no-rm, sr01, self-protect.
     #[serde(default)]
-    pub include: List<Text>,
+    pub include: List<Scalar>,
     /// The rules. Each refuses the commands that it matches.
     pub blocks: Option<Vec<Rule>>,
     /// Where and how commands are recorded.
@@ -39,28 +34,28 @@ macro_rules! with_matchers {
             $($own)*
             /// Globs on the base name of the program.
             #[serde(default)]
-            pub program: List<Text>,
+            pub program: List<Scalar>,
             /// The leading operands, after the program's own options: `push`, or `stash drop`.
             #[serde(default)]
-            pub subcommand: List<Text>,
+            pub subcommand: List<Scalar>,
             /// Any of these flags. Clusters and abbreviations count; nothing after `--` does.
             #[serde(default)]
-            pub flags: List<Text>,
+            pub flags: List<Scalar>,
             /// Globs on the operands, resolved against the working directory.
             #[serde(default)]
-            pub paths: List<Text>,
+            pub paths: List<Scalar>,
             /// Regexes, searched for in each argument.
             #[serde(default)]
-            pub args: List<Text>,
+            pub args: List<Scalar>,
             /// Regexes, searched for in a heredoc or other known text on the program's input.
             #[serde(default)]
-            pub stdin: List<Text>,
+            pub stdin: List<Scalar>,
             /// Globs on the paths that are written, truncated, moved or deleted.
             #[serde(default)]
-            pub writes: List<Text>,
+            pub writes: List<Scalar>,
             /// Globs on the paths that are moved away or deleted.
             #[serde(default)]
-            pub removes: List<Text>,
+            pub removes: List<Scalar>,
             /// A way of running things that no program name describes.
             #[serde(default)]
             pub shape: List<Shape>,
@@ -76,11 +71,11 @@ with_matchers! {
     #[serde(deny_unknown_fields, expecting = "a rule, with `id:`, `message:` and a matcher")]
     Rule {
         /// Names the rule in refusals and in the audit log.
-        pub id: Text,
+        pub id: Scalar,
         /// Why the command is refused.
-        pub message: Text,
+        pub message: Scalar,
         /// What to do in its place. May hold `{self}` and `{operands}`.
-        pub instead: Option<Text>,
+        pub instead: Option<Scalar>,
         /// Exceptions: the rule doesn't apply where all the matchers of one of these hold.
         #[serde(default)]
         pub unless: List<Matchers>,
@@ -123,112 +118,22 @@ pub enum Scope {
 pub struct Examples {
     /// Commands that the rule must block.
     #[serde(default)]
-    pub blocks: List<Text>,
+    pub blocks: List<Scalar>,
     /// Commands that the rule must leave alone.
     #[serde(default)]
-    pub allows: List<Text>,
+    pub allows: List<Scalar>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "settings such as `path:`")]
 pub struct Audit {
     /// The log. Default: ~/.local/state/forge-bash/audit.jsonl, under $XDG_STATE_HOME where set.
-    pub path: Option<Text>,
+    pub path: Option<Scalar>,
     /// The size in MiB at which a new file is begun. Default: 100.
-    pub rotate_mb: Option<Text>,
+    pub rotate_mb: Option<Scalar>,
     /// Rotated files are deleted after this many days. Default: never.
-    pub keep_days: Option<Text>,
+    pub keep_days: Option<Scalar>,
     /// What to leave out of the log: `secrets` for the built-in set, or regexes. Default: nothing.
     #[serde(default)]
-    pub redact: List<Text>,
-}
-
-/// A scalar as text, whatever YAML takes it for: `-9` is a flag, and `true` a program.
-#[derive(Debug, Deserialize)]
-#[serde(transparent)]
-pub struct Text(pub String);
-
-/// One value or a list of them; `None` where the key is left out.
-#[derive(Debug)]
-pub struct List<T>(pub Option<Vec<T>>);
-
-impl<T> List<T> {
-    pub fn items(&self) -> &[T] {
-        self.0.as_deref().unwrap_or_default()
-    }
-}
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(OneOrMany(PhantomData)).map(|items| Self(Some(items)))
-    }
-}
-
-struct OneOrMany<T>(PhantomData<T>);
-
-macro_rules! visit_as_text {
-    ($($method:ident: $type:ty),*) => {
-        $(fn $method<E: de::Error>(self, value: $type) -> Result<Vec<T>, E> {
-            T::deserialize(value.to_string().into_deserializer()).map(|one| vec![one])
-        })*
-    };
-}
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrMany<T> {
-    type Value = Vec<T>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a value or a list")
-    }
-
-    visit_as_text!(visit_str: &str, visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64);
-
-    fn visit_unit<E: de::Error>(self) -> Result<Vec<T>, E> {
-        Err(E::custom("this key has no value: give it one, or take it out. A lone ~ needs quotes"))
-    }
-
-    fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(items))
-    }
-
-    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Vec<T>, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(|one| vec![one])
-    }
-}
-
-impl JsonSchema for Text {
-    fn schema_name() -> Cow<'static, str> {
-        "Text".into()
-    }
-
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": ["string", "number", "boolean"] })
-    }
-}
-
-impl<T: JsonSchema> JsonSchema for List<T> {
-    fn schema_name() -> Cow<'static, str> {
-        format!("{}List", T::schema_name()).into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let one = generator.subschema_for::<T>();
-        json_schema!({ "anyOf": [one, { "type": "array", "items": one }] })
-    }
-}
-
-/// The JSON Schema of a policy file, in the draft that editors know best.
-pub fn schema() -> String {
-    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
-    format!("{:#}\n", generator.into_root_schema_for::<File>().as_value())
+    pub redact: List<Scalar>,
 }

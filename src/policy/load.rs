@@ -5,15 +5,19 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Policy;
+use super::added::{self, Added};
 use super::audit::PartialAudit;
 use super::diagnostic::{LoadError, unknown};
-use super::file::{self, Text};
+use super::file;
+use super::index::Index;
 use super::matcher::Placeholders;
 use super::paths::{home, located, user_path};
-use super::rule::{Rule, Rules};
-use super::shipped::{DEFAULT_PACKS, PACKS, POLICIES};
+use super::rule::Rule;
 use super::yaml::{MAX_BYTES, Source, Step};
+use super::{DEFAULT_PACKS, Policy};
+use crate::forms::Scalar;
+use crate::programs::{Catalog, Standing};
+use crate::shipped::{PACKS, POLICIES};
 
 const HOST: &str = "/etc/forge-bash/policy.yaml";
 const MAX_INCLUDE_DEPTH: usize = 64;
@@ -54,9 +58,17 @@ impl Places {
         ])
     }
 
+    /// Where there is no file, so that the built-in policy applies.
+    #[cfg(test)]
+    pub fn nowhere() -> Self {
+        Self(["/nowhere/a", "/nowhere/b"].map(|path| Place { path: path.into(), required: false }))
+    }
+
     /// From now on, the top files of `policy` may not go missing.
     pub fn keep(&mut self, policy: &Policy) {
-        self.0.iter_mut().for_each(|place| place.required |= policy.files.contains(&place.path));
+        for place in &mut self.0 {
+            place.required |= policy.files.contains(&place.path);
+        }
     }
 
     pub fn load(&self) -> Loaded {
@@ -80,29 +92,30 @@ struct Loader {
     open: Vec<PathBuf>,
     bytes: usize,
     sources: Vec<Arc<Source>>,
+    added: Vec<Added>,
+    /// The policy files that were found.
+    files: Vec<PathBuf>,
 }
 
 impl Loader {
     fn load(&mut self, places: &Places) -> Result<Policy, LoadError> {
         for Place { path, required } in &places.0 {
             self.top += 1;
-            match self.read(path) {
-                Ok(bytes) => self.file(path, &bytes, true)?,
-                Err(error) if !required && is_absent(path, &error) => {
-                    let misnamed = path.with_extension("yml");
-                    if misnamed.exists() {
-                        return Err(LoadError::in_file(
-                            misnamed.display(),
-                            "rename it to policy.yaml, which is the file that is read",
-                        ));
-                    }
-                }
-                Err(error) => {
-                    return Err(LoadError::in_file(
-                        path.display(),
-                        format!("cannot read the policy: {error}"),
-                    ));
-                }
+            let standing =
+                if self.done.is_empty() { Standing::Final } else { Standing::Subordinate };
+            let beside = path.with_file_name(added::FILE);
+            if beside != *path
+                && let Some(bytes) = self.optional(&beside)?
+            {
+                self.programs(&beside, &bytes, standing)?;
+            }
+            let bytes = if *required {
+                Some(self.read(path).map_err(|error| unreadable(path, &error))?)
+            } else {
+                self.optional(path)?
+            };
+            if let Some(bytes) = bytes {
+                self.file(path, &bytes, true)?;
             }
         }
         if self.done.is_empty() {
@@ -121,39 +134,59 @@ impl Loader {
         bytes
     }
 
+    /// Reads a file that may be missing.
+    fn optional(&mut self, path: &Path) -> Result<Option<Vec<u8>>, LoadError> {
+        match self.read(path) {
+            Ok(bytes) => Ok(Some(bytes)),
+            Err(error) if !is_absent(path, &error) => Err(unreadable(path, &error)),
+            Err(_) if path.with_extension("yml").exists() => {
+                let name = path.file_name().unwrap_or_default().display();
+                let message = format!("rename it to {name}, which is the file that is read");
+                Err(LoadError::in_file(path.with_extension("yml").display(), message))
+            }
+            Err(_) => Ok(None),
+        }
+    }
+
+    fn decode(&mut self, path: &Path, bytes: &[u8]) -> Result<Source, LoadError> {
+        self.bytes += bytes.len();
+        if self.bytes > MAX_BYTES {
+            let message = "the policy with its includes is larger than the limit of 4 MiB";
+            return Err(LoadError::in_file(path.display(), message));
+        }
+        Source::decode(path.display().to_string(), bytes)
+    }
+
+    fn programs(&mut self, path: &Path, bytes: &[u8], standing: Standing) -> Result<(), LoadError> {
+        let source = Arc::new(self.decode(path, bytes)?);
+        self.added.extend(added::read(&source, standing)?);
+        self.sources.push(source);
+        Ok(())
+    }
+
     fn file(&mut self, path: &Path, bytes: &[u8], is_top: bool) -> Result<(), LoadError> {
         let real = path.canonicalize().unwrap_or_else(|_| path.into());
         if !self.done.insert(real.clone()) {
             return Ok(());
         }
-        self.bytes += bytes.len();
-        if self.bytes > MAX_BYTES {
-            return Err(LoadError::in_file(
-                path.display(),
-                "the policy with its includes is larger than the limit of 4 MiB",
-            ));
-        }
+        self.files.push(path.into());
         self.open.push(real);
-        let source = Source::decode(path.display().to_string(), bytes)?;
+        let source = self.decode(path, bytes)?;
         self.source(source, path.parent().unwrap_or(path), is_top)?;
         self.open.pop();
         Ok(())
     }
 
     fn source(&mut self, source: Source, folder: &Path, is_top: bool) -> Result<(), LoadError> {
-        let file = source.parse()?;
-        if !matches!(file.version.0.trim(), "1" | "1.0") {
-            let message =
-                format!("unknown version `{}`: this forge-bash reads version 1", file.version.0);
-            return Err(source.error(&[Step::Key("version")], message));
-        }
+        let file: file::File = source.parse()?;
+        source.require_version(&file.version)?;
         if let Some(audit) = &file.audit {
             self.audit.fill(audit, &source, folder)?;
         }
         if is_top && file.include.0.is_none() {
             DEFAULT_PACKS.iter().try_for_each(|(name, _)| self.pack(name).map(drop))?;
         }
-        for (index, Text(name)) in file.include.items().iter().enumerate() {
+        for (index, Scalar(name)) in file.include.iter().enumerate() {
             let error = |message| source.error(&[Step::Key("include"), Step::Item(index)], message);
             self.include(name, folder, error)?;
         }
@@ -216,7 +249,7 @@ impl Loader {
     fn finish(&mut self) -> Result<Policy, LoadError> {
         let audit = std::mem::take(&mut self.audit).with_defaults();
         let protected: Vec<PathBuf> = self.readings.iter().map(|(path, _)| path.clone()).collect();
-        let placeholders = Arc::new(Placeholders::new(&home(), &protected, &audit.path));
+        let placeholders = Placeholders::new(&home(), &protected, &audit.path);
         let mut rules: Vec<Rule> = Vec::new();
         // The host's file and the user's are edited apart, so neither can break the other by an id.
         let mut ids = std::collections::HashMap::new();
@@ -232,17 +265,27 @@ impl Loader {
             }
             rules.push(rule);
         }
-        let files = self.readings.iter().filter(|(_, bytes)| bytes.is_ok());
+        let mut catalog = Catalog::default();
+        for Added { name, entry, standing, .. } in &self.added {
+            catalog.add(name, entry, *standing);
+        }
         Ok(Policy {
-            rules: Rules::new(rules),
+            index: Index::new(&rules).map_err(|error| LoadError::in_file("the policy", error))?,
+            rules,
+            catalog,
+            added: std::mem::take(&mut self.added),
             audit,
             sources: std::mem::take(&mut self.sources),
             digest: Default::default(),
-            files: files.map(|(path, _)| path.clone()).collect(),
+            files: std::mem::take(&mut self.files),
             packs: std::mem::take(&mut self.packs),
             protected,
         })
     }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> LoadError {
+    LoadError::in_file(path.display(), format!("cannot read the policy: {error}"))
 }
 
 /// Whether nothing is at `path`. A link to nothing is a policy that has gone missing.
@@ -252,56 +295,4 @@ fn is_absent(path: &Path, error: &io::Error) -> bool {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::policy::AuditSettings;
-    use crate::{Context, Environment, Verdict};
-
-    fn load(host: &str, user: &str) -> Policy {
-        let folder = tempfile::tempdir().unwrap();
-        let places = [("host.yaml", host), ("user.yaml", user)].map(|(name, text)| {
-            let path = folder.path().join(name);
-            if !text.is_empty() {
-                std::fs::write(&path, text).unwrap();
-            }
-            Place { path, required: false }
-        });
-        Places(places).load().policy.unwrap()
-    }
-
-    fn blocks(policy: &Policy, command: &str) -> bool {
-        let environment = Environment::default();
-        matches!(
-            policy.check(command, &Context::new(Path::new("/p/q"), &environment)),
-            Verdict::Block(_)
-        )
-    }
-
-    #[test]
-    fn the_users_policy_only_adds_to_the_hosts() {
-        let rule = |program| format!("blocks: [{{id: same, program: {program}, message: no}}]");
-        let host = format!(
-            "version: 1\ninclude: no-rm\n{}\naudit: {{path: /host.log, redact: []}}",
-            rule("a")
-        );
-        let user = format!(
-            "version: 1\ninclude: []\n{}\naudit: {{path: /user.log, redact: x, rotate_mb: 1}}",
-            rule("b")
-        );
-        let policy = load(&host, &user);
-        assert!(["rm x", "a", "b"].iter().all(|command| blocks(&policy, command)));
-        let expected = AuditSettings {
-            path: "/host.log".into(),
-            rotate_bytes: 1 << 20,
-            keep_days: None,
-            redact: vec![],
-        };
-        assert_eq!(policy.audit, expected);
-    }
-
-    #[test]
-    fn the_built_in_policy_applies_only_where_there_is_no_file() {
-        assert!(blocks(&load("", ""), "rm x"));
-        assert!(!blocks(&load("version: 1\ninclude: sr01", ""), "rm x"));
-    }
-}
+mod tests;

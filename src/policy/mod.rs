@@ -1,25 +1,29 @@
 //! Loads policy files, and judges commands by them.
 
+mod added;
 mod audit;
 mod cases;
 mod diagnostic;
+mod examples;
 mod file;
+mod index;
+mod judge;
 mod live;
 mod load;
 mod matcher;
-mod paths;
+pub mod paths;
+mod roots;
 mod rule;
-mod shipped;
 mod verdict;
 mod yaml;
 
 pub use audit::AuditSettings;
 pub use cases::CaseFile;
 pub use diagnostic::LoadError;
-pub use file::schema;
+pub use file::File;
 pub use live::Live;
 pub use paths::user_path;
-pub use shipped::{POLICIES, SCHEMA_FILE};
+pub use roots::is_system_root;
 pub use verdict::{Block, Verdict, one_line};
 
 use std::path::{Path, PathBuf};
@@ -27,15 +31,26 @@ use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
-use crate::effects::{Context, Effects, Invocation};
-use crate::syntax::{Budget, Limit};
-use matcher::{Evidence, Question, Subject};
-use rule::{Rule, Rules};
+use crate::programs::Catalog;
+use added::Added;
+use index::Index;
+use rule::Rule;
+
+/// What a top file with no `include` gets, each with what is possible without it.
+const DEFAULT_PACKS: [(&str, &str); 3] = [
+    ("no-rm", "rm deletes for good"),
+    ("sr01", "system folders and disks can be wiped"),
+    ("self-protect", "a command can change the policy and the audit log"),
+];
 
 /// The rules in force and the audit settings.
 #[derive(Debug)]
 pub struct Policy {
-    rules: Rules,
+    rules: Vec<Rule>,
+    index: Index,
+    catalog: Catalog,
+    /// The entries of the catalog that aren't shipped.
+    added: Vec<Added>,
     audit: AuditSettings,
     sources: Vec<Arc<yaml::Source>>,
     digest: OnceLock<String>,
@@ -52,31 +67,13 @@ impl Policy {
         load::Places::new(path).load().policy
     }
 
-    /// Judges `command`. Runs nothing and reads no file.
-    ///
-    /// Deeply nested commands need a stack of some megabytes in a build without optimisation.
-    pub fn check(&self, command: &str, context: &Context) -> Verdict {
-        self.rules.check(command, context)
-    }
-
-    /// Each invocation in `command`, and the id of the rule that matches it.
-    pub(crate) fn explain(
-        &self,
-        command: &str,
-        context: &Context,
-    ) -> Vec<(Invocation, Option<String>)> {
-        let budget = Budget::default();
-        let invocations = Effects::of(command, context, &budget).invocations.into_iter();
-        let invocations = invocations.map(|invocation| {
-            let matched = self.rules.matching(&invocation, &budget).ok().flatten();
-            let id = matched.map(|(rule, _)| rule.id.clone());
-            (invocation, id)
-        });
-        invocations.collect()
-    }
-
     pub(crate) fn rules(&self) -> &[Rule] {
-        &self.rules.all
+        &self.rules
+    }
+
+    /// Each program that was added to the catalog, and the file that did so.
+    pub(crate) fn added_programs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.added.iter().map(|added| (added.name.as_str(), added.source.name.as_str()))
     }
 
     /// Identifies the text of the policy and of all that it includes.
@@ -101,47 +98,6 @@ impl Policy {
 
     /// The default packs that it leaves out, each with what that lets through.
     pub(crate) fn missing_packs(&self) -> impl Iterator<Item = (&str, &str)> {
-        shipped::DEFAULT_PACKS.into_iter().filter(|(name, _)| !self.packs.contains(name))
-    }
-}
-
-impl Rules {
-    fn check(&self, command: &str, context: &Context) -> Verdict {
-        let Effects { invocations, mut limit } = Effects::of(command, context, &Budget::default());
-        // A block says more than a limit, so what was found before the limit is still matched.
-        let budget = Budget::for_matching();
-        for invocation in &invocations {
-            match self.matching(invocation, &budget) {
-                Ok(Some((rule, evidence))) => {
-                    return Verdict::Block(Block::new(rule, invocation, &evidence, command));
-                }
-                Ok(None) => {}
-                Err(Limit::Expansion) => limit = Some(Limit::Expansion),
-                Err(limit) => return Verdict::Error(limit),
-            }
-        }
-        limit.map_or(Verdict::Allow, Verdict::Error)
-    }
-
-    /// Of the rules that match, the one with the most matchers: its advice fits best.
-    fn matching(
-        &self,
-        invocation: &Invocation,
-        budget: &Budget,
-    ) -> Result<Option<(&Rule, Evidence)>, Limit> {
-        let subject = Subject::new(invocation, budget);
-        let candidates = self.candidates(&subject);
-        for rule in &candidates {
-            if let Some(evidence) = rule.matches(&subject, Question::Holds)? {
-                return Ok(Some((rule, evidence)));
-            }
-        }
-        if subject.is_vague() {
-            for rule in candidates {
-                rule.matches(&subject, Question::CouldHold)?
-                    .map_or(Ok(()), |_| Err(Limit::Expansion))?;
-            }
-        }
-        Ok(None)
+        DEFAULT_PACKS.into_iter().filter(|(name, _)| !self.packs.contains(name))
     }
 }

@@ -1,13 +1,12 @@
-//! A compiled rule, and the index that finds the few that can match a program.
+//! A compiled rule.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::diagnostic::{LoadError, nearest};
-use super::file::{self, Examples, Text};
+use super::file::{self, Examples};
 use super::matcher::{Evidence, Matcher, Placeholders, Question, Subject};
 use super::yaml::{Source, Step};
+use crate::forms::Scalar;
 use crate::syntax::Limit;
 
 #[derive(Debug)]
@@ -28,17 +27,17 @@ impl Rule {
         mut written: file::Rule,
         source: Arc<Source>,
         index: usize,
-        placeholders: &Arc<Placeholders>,
+        placeholders: &Placeholders,
     ) -> Result<Self, LoadError> {
         let error = |path: &[Step], message: String| {
             source.error(&[&[Step::Key("blocks"), Step::Item(index)], path].concat(), message)
         };
-        let compile = |matchers, within: &[Step]| {
-            Matcher::compile(matchers, placeholders, source.is_shipped())
+        let compile = |matchers, within: &[Step<'static>]| {
+            Matcher::compile(matchers, placeholders)
                 .map_err(|(path, message)| error(&[within, &path].concat(), message))
         };
         let when = compile(written.take_matchers(), &[])?;
-        let (Text(id), Text(message)) = (written.id, written.message);
+        let (Scalar(id), Scalar(message)) = (written.id, written.message);
         for (key, text) in [("id", &id), ("message", &message)] {
             if text.trim().is_empty() {
                 return Err(error(&[Step::Key(key)], format!("`{key}` is empty")));
@@ -61,7 +60,7 @@ impl Rule {
             }
             unless.push(exception);
         }
-        let instead = written.instead.map(|Text(text)| text.trim().to_owned());
+        let instead = written.instead.map(|Scalar(text)| text.trim().to_owned());
         let braced = instead
             .iter()
             .flat_map(|text| text.split('{').skip(1))
@@ -83,6 +82,9 @@ impl Rule {
         subject: &Subject,
         question: Question,
     ) -> Result<Option<Evidence>, Limit> {
+        if subject.invocation.route.guessed_in.is_some() && !self.when.is_specific() {
+            return Ok(None);
+        }
         let Some(evidence) = self.when.matches(subject, question)? else { return Ok(None) };
         for exception in &self.unless {
             if exception.matches(subject, Question::Excepts(&self.when))?.is_some() {
@@ -109,50 +111,5 @@ impl Rule {
     /// An error about what stands at `path` in this rule.
     pub fn error(&self, path: &[Step], message: String) -> LoadError {
         self.source.error(&[&[Step::Key("blocks"), Step::Item(self.index)], path].concat(), message)
-    }
-}
-
-#[derive(Debug)]
-pub struct Rules {
-    pub all: Vec<Rule>,
-    /// By the text that a program's name must start with, which is empty for a rule on any program.
-    by_prefix: HashMap<String, Vec<usize>>,
-    prefix_lengths: Vec<usize>,
-}
-
-impl Rules {
-    pub fn new(all: Vec<Rule>) -> Self {
-        let mut by_prefix: HashMap<String, Vec<usize>> = HashMap::new();
-        for (index, rule) in all.iter().enumerate() {
-            rule.when
-                .program_prefixes()
-                .into_iter()
-                .for_each(|prefix| by_prefix.entry(prefix).or_default().push(index));
-        }
-        let mut prefix_lengths: Vec<usize> = by_prefix.keys().map(String::len).collect();
-        prefix_lengths.sort_unstable();
-        prefix_lengths.dedup();
-        Self { all, by_prefix, prefix_lengths }
-    }
-
-    /// The rules that may match `subject`: those with the most matchers first, then in file order.
-    pub fn candidates(&self, subject: &Subject) -> Vec<&Rule> {
-        let mut indices: Vec<usize> = match subject.literal_program() {
-            Some(name) => {
-                let prefixes = self.prefix_lengths.iter().filter_map(|&length| name.get(..length));
-                prefixes
-                    .filter_map(|prefix| self.by_prefix.get(prefix))
-                    .flatten()
-                    .copied()
-                    .collect()
-            }
-            None => {
-                let _ = subject.budget.spend(10 * self.all.len());
-                (0..self.all.len()).collect()
-            }
-        };
-        indices.sort_unstable_by_key(|&index| (Reverse(self.all[index].when.count()), index));
-        indices.dedup();
-        indices.into_iter().map(|index| &self.all[index]).collect()
     }
 }

@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 
 use super::matcher::Evidence;
 use super::rule::Rule;
-use crate::effects::text::show;
-use crate::effects::{Field, Invocation};
+use crate::effects::Invocation;
 use crate::syntax::Limit;
+use crate::text::{Field, Text};
 
 /// The most characters of a command that a refusal quotes.
 const QUOTED: usize = 300;
@@ -46,12 +46,12 @@ impl Block {
         evidence: &Evidence,
         command: &str,
     ) -> Self {
-        let written = invocation.span.text();
-        let mut details = vec![("found", one_line(written))];
+        let written = Text::parsed(invocation.span.text()).to_string();
+        let mut details = vec![("found", one_line(&written))];
         let is_expanded = |word: &Field| {
-            word.span.text().contains(['$', '`', '{']) && !word.text.starts_with("{}")
+            word.span.text().contains(['$', '`', '{']) && !word.as_str().starts_with("{}")
         };
-        let expanded = invocation.expanded();
+        let expanded = invocation.expanded().to_string();
         if invocation.words.iter().any(is_expanded) && !expanded.contains('…') {
             details.push(("that is", one_line(&expanded)));
         }
@@ -74,13 +74,18 @@ impl Block {
             );
             details.push(("note", advice));
         }
+        if let Some(program) = &invocation.route.guessed_in {
+            let program = one_line(&program.shown());
+            let advice = "If they are only text, quote them as one word";
+            details.push(("note", format!("these words stand among the arguments of {program}, which may run them. {advice}")));
+        }
         if let Some(reason) = &invocation.route.problem {
             let advice = "Mend it, or simplify it: one plain command a line";
             details.push((
                 "note",
                 format!(
                     "the command is not valid bash ({}), so it was read loosely. {advice}",
-                    one_line(reason)
+                    one_line(&reason.shown())
                 ),
             ));
         }
@@ -100,7 +105,7 @@ impl fmt::Display for Block {
 pub fn one_line(text: &str) -> String {
     let end = text.char_indices().nth(QUOTED).map_or(text.len(), |(at, _)| at);
     let mut line = String::new();
-    for c in show(&text[..end]).chars() {
+    for c in text[..end].chars() {
         if c.is_control() { line.extend(c.escape_default()) } else { line.push(c) }
     }
     if end < text.len() { line + "…" } else { line }
@@ -127,19 +132,19 @@ fn operands(invocation: &Invocation) -> String {
         Rc::ptr_eq(&a.span.source, &b.span.source) && a.span.range == b.span.range
     };
     let mut words = Vec::new();
-    if arguments.operands.iter().any(|operand| operand.text.starts_with('-')) {
+    if arguments.operands.iter().any(|operand| operand.word.as_str().starts_with('-')) {
         words.push("--".into());
     }
     let mut operands = &arguments.operands[..];
     for fields in invocation.words.chunk_by(same_word) {
-        let own = operands.iter().take_while(|operand| same_word(operand, &fields[0])).count();
+        let own = operands.iter().take_while(|operand| same_word(operand.word, &fields[0])).count();
         let (taken, rest) = operands.split_at(own);
         operands = rest;
         // A word that gave the program or a flag too can't be repeated as it is.
         if own == fields.len() {
-            words.push(show(fields[0].span.text()).into_owned());
+            words.push(Text::parsed(fields[0].span.text()).to_string());
         } else {
-            words.extend(taken.iter().map(|operand| quoted(&show(&operand.text))));
+            words.extend(taken.iter().map(|operand| quoted(&operand.word.text.shown())));
         }
     }
     let text = words.join(" ");

@@ -1,14 +1,14 @@
-//! Reads a policy file's YAML, and finds the line of anything in it.
+//! Reads the YAML of a policy or of `programs.yaml`, and finds the line of anything in it.
 
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::fmt;
 
-use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
+use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
 
 use super::diagnostic::{LoadError, unknown};
-use super::file::File;
-use super::shipped::Shipped;
+use crate::forms::Scalar;
+use crate::shipped::Shipped;
 
 /// The most bytes in a policy with its includes, also after its aliases are expanded.
 pub const MAX_BYTES: usize = 4 << 20;
@@ -22,26 +22,26 @@ pub struct Source {
     /// Its path, or a pack's name.
     pub name: String,
     pub text: std::borrow::Cow<'static, str>,
-    json: Option<&'static str>,
+    shipped: Option<&'static Shipped>,
 }
 
 /// One step on the way to a value.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Step {
-    Key(&'static str),
+pub enum Step<'a> {
+    Key(&'a str),
     /// Where one value stands in place of a list, this finds that value.
     Item(usize),
 }
 
 impl Source {
-    pub fn shipped(name: String, shipped: &Shipped) -> Self {
-        Self { name, text: shipped.yaml.into(), json: Some(shipped.json) }
+    pub fn shipped(name: String, shipped: &'static Shipped) -> Self {
+        Self { name, text: shipped.yaml.into(), shipped: Some(shipped) }
     }
 
     /// Takes UTF-8, or UTF-16 with its byte order mark.
     pub fn decode(name: String, bytes: &[u8]) -> Result<Self, LoadError> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Self { name, text: text.into_owned().into(), json: None };
+        let source = Self { name, text: text.into_owned().into(), shipped: None };
         match source.text.find([char::REPLACEMENT_CHARACTER, '\0']) {
             Some(at) if malformed || source.text.contains('\0') => {
                 Err(source.error_at_offset(at, "this is not UTF-8 text: save the file as UTF-8"))
@@ -50,26 +50,32 @@ impl Source {
         }
     }
 
-    /// Whether it is embedded, and so known to be sound.
     pub fn is_shipped(&self) -> bool {
-        self.json.is_some()
+        self.shipped.is_some()
     }
 
-    pub fn parse(&self) -> Result<File, LoadError> {
-        if let Some(json) = self.json {
-            return serde_json::from_str(json)
-                .map_err(|error| LoadError::in_file(&self.name, error));
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, LoadError> {
+        if let Some(shipped) = self.shipped {
+            return Ok(shipped.read());
         }
         let is_blank =
             |line: &str| matches!(line.trim(), "" | "---") || line.trim().starts_with('#');
         if self.text.lines().all(is_blank) {
             return Err(
-                self.error_at_offset(0, "the file is empty: a policy needs at least `version: 1`")
+                self.error_at_offset(0, "the file is empty: it needs at least `version: 1`")
             );
         }
         self.scan(None)
             .and_then(|()| serde_yaml::from_str(&self.text))
             .map_err(|error| self.reword(&error))
+    }
+
+    pub fn require_version(&self, Scalar(version): &Scalar) -> Result<(), LoadError> {
+        if matches!(version.trim(), "1" | "1.0") {
+            return Ok(());
+        }
+        let message = format!("unknown version `{version}`: this forge-bash reads version 1");
+        Err(self.error(&[Step::Key("version")], message))
     }
 
     /// An error about the value at `path`.
@@ -116,7 +122,7 @@ impl Source {
             _ if !indent.is_ascii() => {
                 "this line is indented with no-break spaces: use plain ones".into()
             }
-            [key, known @ ..] if message.starts_with("unknown field") => unknown("key", key, known),
+            [key, known @ ..] if message.starts_with("unknown field") => unknown_key(key, known),
             [value, known @ ..] if message.starts_with("unknown variant") => {
                 unknown("value", value, known)
             }
@@ -144,13 +150,21 @@ impl Source {
     }
 }
 
+fn unknown_key(key: &str, known: &[&str]) -> String {
+    if key.split(['_', '-']).any(|word| ASKING.contains(&word)) {
+        let advice = "a policy only blocks, and forge-bash never asks. Block the command, or leave it allowed";
+        return format!("there is no `{key}`: {advice}");
+    }
+    unknown("key", key, known)
+}
+
 const BOMB: &str = "its aliases expand to more than the limit of 4 MiB";
 
 /// A pass over any YAML that fails on what no policy may hold, or on arriving at `target`.
 #[derive(Clone, Copy)]
 struct Scan<'a> {
     /// The rest of the way, while the scan is on it.
-    target: Option<&'a [Step]>,
+    target: Option<&'a [Step<'a>]>,
     room: &'a Cell<usize>,
 }
 
@@ -246,13 +260,9 @@ impl Visitor<'_> for Key<'_> {
     }
 
     fn visit_str<E: de::Error>(self, key: &str) -> Result<String, E> {
-        if key.split(['_', '-']).any(|word| ASKING.contains(&word)) {
-            let advice = "a policy only blocks, and forge-bash never asks. Block the command, or leave it allowed";
-            return Err(E::custom(format!("there is no `{key}`: {advice}")));
+        if !self.0.insert(key.into()) {
+            return Err(E::custom(format!("duplicate key `{key}`: merge the two into one")));
         }
-        match self.0.insert(key.into()) {
-            true => Ok(key.into()),
-            false => Err(E::custom(format!("duplicate key `{key}`: merge the two into one"))),
-        }
+        Ok(key.into())
     }
 }

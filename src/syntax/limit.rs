@@ -43,11 +43,6 @@ impl Budget {
         Self(Cell::new(units))
     }
 
-    /// Matching rules has a budget of its own, so that it can follow a walk that used one up.
-    pub fn for_matching() -> Self {
-        Self::of(64 << 20)
-    }
-
     pub fn spend(&self, units: usize) -> Result<(), Limit> {
         let left = self.0.get();
         self.0.set(left.saturating_sub(units));

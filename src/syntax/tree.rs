@@ -1,7 +1,7 @@
 //! The tree that the rest of the program sees.
 
 use std::cell::OnceCell;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 use std::rc::Rc;
 
 /// A stretch of the text that was parsed.
@@ -163,17 +163,8 @@ pub enum Part {
 
 /// The inside of a command substitution.
 pub struct Substitution {
-    #[allow(dead_code)]
     pub capture: Capture,
     pub commands: Node,
-}
-
-impl Deref for Substitution {
-    type Target = Node;
-
-    fn deref(&self) -> &Node {
-        &self.commands
-    }
 }
 
 /// Where a substitution's commands run, and what it expands to.

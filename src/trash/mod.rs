@@ -21,13 +21,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use chrono::{DateTime, Utc};
 
+use crate::policy::is_system_root;
 pub use folder::Entry;
 use folder::Folder;
 use mount::MountPoints;
 pub use path::shown;
 use path::{locate, locate_vacant, resolve};
 use places::{IN_PROJECT, Places};
-use refusal::is_system_root;
 pub use refusal::{ends_in_dots, refusal};
 
 pub struct Trash {

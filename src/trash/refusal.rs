@@ -4,21 +4,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::places::{DATA_HOME, IN_DATA_HOME, IN_PROJECT};
+use crate::policy::is_system_root;
 use crate::project::temp_folder_around;
 
-/// Folders that the system needs, by parent. `*` is every name.
-const SYSTEM_ROOTS: &[(&str, &str)] = &[
-    ("/", "bin boot dev etc home lib lib32 lib64 libx32 media mnt nix opt proc root run sbin"),
-    ("/", "snap srv sys usr var Applications Library System Users Volumes cores private"),
-    ("/usr", "bin include lib lib32 lib64 libexec local sbin share"),
-    ("/var", "lib"),
-    ("/private", "etc var"),
-    ("/mnt", "c"),
-    ("/home", "*"),
-    ("/Users", "*"),
-];
-
-/// The system needs these too. A `$TMPDIR` is no such folder: a script may have made it.
+/// The system needs these as it does its roots. A `$TMPDIR` is no such folder: a script may have made it.
 const SHARED_TEMP_FOLDERS: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
 
 /// Why `trash` would refuse `path`, as words to follow "it". All the paths are absolute, with no
@@ -57,12 +46,6 @@ pub fn ends_in_dots(operand: &Path) -> bool {
     // `Path::components` would drop a final `.`.
     let mut names = operand.as_os_str().as_bytes().split(|&byte| byte == b'/');
     matches!(names.rfind(|name| !name.is_empty()), Some(b"." | b".."))
-}
-
-pub fn is_system_root(path: &Path) -> bool {
-    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return true };
-    let rows = SYSTEM_ROOTS.iter().filter(|(folder, _)| parent == Path::new(folder));
-    rows.flat_map(|(_, names)| names.split(' ')).any(|listed| listed == "*" || name == listed)
 }
 
 // Real system roots are never given to the binary, in case the refusal is broken.

@@ -1,7 +1,9 @@
 //! `forge-bash audit replay`: judges past commands by another policy. It runs and records nothing.
 
+use std::collections::HashMap;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use chrono::SecondsFormat;
 use serde_json::json;
@@ -9,32 +11,30 @@ use serde_json::json;
 use super::table::{time, visible, visible_json};
 use super::{Args, Options, each_record, open, remark};
 use crate::audit::{Reader, Record};
-use crate::effects::{Context, Environment};
-use crate::gate::LIMIT_RULE;
-use crate::policy::{Policy, Verdict};
+use crate::effects::Environment;
+use crate::gate::{self, Request};
+use crate::policy::Policy;
 
 pub fn run(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<()> {
     let candidate = Policy::load(options.policy.as_deref())?;
     let path = args.log.clone().or_else(log_in_use).unwrap_or(candidate.audit().path.clone());
-    // The log holds no environments, and the reader's is the nearest to be had.
-    let environment = Environment::current();
+    let mut requests = Requests::new(&candidate);
     let (mut replayed, mut blocked, mut allowed) = (0u64, 0u64, 0u64);
 
     each_record(&mut open(&path, args)?, |record, _| {
-        let ("start" | "block", Some(command)) = (record.event.as_str(), &record.command) else {
-            return Ok(());
-        };
+        let Some(request) = requests.read(&record) else { return Ok(()) };
+        let command = &request.command;
         if !args.filter.admits(record.ts, command) {
             return Ok(());
         }
         replayed += 1;
-        let refusal = refusal(&candidate, command, &record, &environment);
-        let (was, now, rule) = match (&record.rule, &refusal) {
-            (None, Some(rule)) => ("allow", "block", rule),
-            (Some(rule), None) => ("block", "allow", rule),
+        let verdict = request.judge(&candidate);
+        let (was, now, rule, count) = match (record.rule.as_deref(), gate::refusal(&verdict)) {
+            (None, Some((rule, _))) => ("allow", "block", rule, &mut blocked),
+            (Some(rule), None) => ("block", "allow", rule, &mut allowed),
             _ => return Ok(()),
         };
-        *(if refusal.is_some() { &mut blocked } else { &mut allowed }) += 1;
+        *count += 1;
         if args.json {
             let change = json!({
                 "ts": record.ts.to_rfc3339_opts(SecondsFormat::Millis, true),
@@ -61,13 +61,46 @@ fn log_in_use() -> Option<PathBuf> {
     Reader::open(&path, false).is_ok_and(|reader| reader.exists()).then_some(path)
 }
 
-/// The rule by which `policy` refuses the command of `record`.
-fn refusal(policy: &Policy, command: &str, record: &Record, known: &Environment) -> Option<String> {
-    let mut context = Context::new(Path::new(record.cwd.as_deref().unwrap_or("/")), known);
-    (context.stdin, context.remote) = (record.stdin.as_deref(), record.remote);
-    match policy.check(command, &context) {
-        Verdict::Allow => None,
-        Verdict::Block(block) => Some(block.rule().into()),
-        Verdict::Error(_) => Some(LIMIT_RULE.into()),
+/// Turns records back into what the gate was asked.
+struct Requests<'a> {
+    policy: &'a Policy,
+    /// The log holds no environments, and the reader's is the nearest to be had.
+    environment: Arc<Environment>,
+    /// For each session whose command has started a shell: its directory, and whether it is remote.
+    nested_shells: HashMap<String, (PathBuf, bool)>,
+}
+
+impl<'a> Requests<'a> {
+    fn new(policy: &'a Policy) -> Self {
+        Self {
+            policy,
+            environment: Arc::new(Environment::current()),
+            nested_shells: HashMap::new(),
+        }
+    }
+
+    fn read(&mut self, record: &Record) -> Option<Request> {
+        let cwd = record.cwd.as_deref().map(PathBuf::from);
+        let (cwd, remote) = match record.event.as_str() {
+            "start" | "block" => (cwd.unwrap_or("/".into()), record.remote),
+            // What is typed into any other program is no command.
+            "input" => {
+                let (start, remote) = self.nested_shells.get(record.session.as_ref()?)?;
+                (cwd.unwrap_or_else(|| start.clone()), *remote)
+            }
+            _ => return None,
+        };
+        let mut request =
+            Request::new("replay", record.command.clone()?, cwd, self.environment.clone());
+        (request.stdin, request.remote) = (record.stdin.clone(), remote);
+        if let Some(session) = record.session.as_ref().filter(|_| record.event != "block") {
+            if record.event == "start" {
+                self.nested_shells.remove(session);
+            }
+            if let Some(shell) = request.effects(self.policy).nested_shell {
+                self.nested_shells.insert(session.clone(), (request.cwd.clone(), shell.remote));
+            }
+        }
+        Some(request)
     }
 }

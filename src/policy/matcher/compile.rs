@@ -1,29 +1,17 @@
 //! Compiles matchers, and rejects each value that could never match: a slip must not turn a block
 //! off in silence.
 
-use std::sync::Arc;
-
-use regex::Regex;
-
-use super::paths::{Paths, Placeholders};
-use super::{Matcher, Pattern};
-use crate::effects::Name;
-use crate::policy::file::{List, Matchers, Text};
+use super::Matcher;
+use super::paths::Placeholders;
+use super::pattern::Pattern;
+use crate::forms::{List, Scalar};
+use crate::policy::diagnostic::bad_glob;
+use crate::policy::file::Matchers;
 use crate::policy::yaml::Step;
+use crate::text::Name;
 
 /// Where in the matchers a fault is, and what it is.
-type Fault = (Vec<Step>, String);
-
-pub fn bad_glob(cause: String) -> String {
-    format!("bad glob: {cause}")
-}
-
-pub fn regex(pattern: &str) -> Result<Regex, String> {
-    Regex::new(pattern).map_err(|error| {
-        let full = error.to_string();
-        format!("bad regex: {}", full.rsplit_once("error: ").map_or(&*full, |(_, cause)| cause))
-    })
-}
+type Fault = (Vec<Step<'static>>, String);
 
 /// Rejects what word processors and lists without brackets leave in a name.
 fn plain_name(text: &str) -> Result<Vec<Name>, String> {
@@ -85,22 +73,14 @@ fn flag(text: &str) -> Result<Vec<String>, String> {
 }
 
 impl Matcher {
-    /// `is_shipped` says that the values are known to be sound.
-    pub fn compile(
-        written: Matchers,
-        placeholders: &Arc<Placeholders>,
-        is_shipped: bool,
-    ) -> Result<Self, Fault> {
-        let pattern = |text: &str| {
-            let compiled = if is_shipped { Default::default() } else { Some(regex(text)?).into() };
-            Ok(vec![Pattern(text.into(), compiled)])
+    pub fn compile(written: Matchers, placeholders: &Placeholders) -> Result<Self, Fault> {
+        let pattern = |text: &str| Ok(vec![Pattern::new(text)?]);
+        let paths = |glob: &str| Ok(vec![placeholders.compile(glob)?]);
+        let is_program = |word: &str| written.program.iter().any(|Scalar(own)| own == word);
+        let repeats = |Scalar(text): &Scalar| {
+            text.split_once(' ').is_some_and(|(first, _)| is_program(first))
         };
-        let paths =
-            |glob: &str| Paths::new(glob, placeholders, is_shipped).map(|paths| vec![paths]);
-        let is_program = |word: &str| written.program.items().iter().any(|Text(own)| own == word);
-        let repeats =
-            |Text(text): &Text| text.split_once(' ').is_some_and(|(first, _)| is_program(first));
-        if let Some(index) = written.subcommand.items().iter().position(repeats) {
+        if let Some(index) = written.subcommand.iter().position(repeats) {
             let message = "a subcommand starts after the program's name: leave that out";
             return Err((vec![Step::Key("subcommand"), Step::Item(index)], message.into()));
         }
@@ -113,7 +93,7 @@ impl Matcher {
         matcher.stdin = matcher.key("stdin", written.stdin, pattern)?;
         matcher.writes = matcher.key("writes", written.writes, paths)?;
         matcher.removes = matcher.key("removes", written.removes, paths)?;
-        matcher.shapes = written.shape.items().to_vec();
+        matcher.shapes = written.shape.to_vec();
         matcher.note(
             "shape",
             written.shape.0.map(|shapes| shapes.iter().map(ToString::to_string).collect()),
@@ -129,11 +109,11 @@ impl Matcher {
     fn key<T>(
         &mut self,
         key: &'static str,
-        values: List<Text>,
+        values: List<Scalar>,
         compile: impl Fn(&str) -> Result<Vec<T>, String>,
     ) -> Result<Vec<T>, Fault> {
         let mut compiled = Vec::new();
-        for (index, Text(text)) in values.items().iter().enumerate() {
+        for (index, Scalar(text)) in values.iter().enumerate() {
             let one = if text.trim().is_empty() {
                 Err("this value is empty".into())
             } else if text.contains('\u{8}') {
@@ -145,7 +125,10 @@ impl Matcher {
             compiled
                 .extend(one.map_err(|message| (vec![Step::Key(key), Step::Item(index)], message))?);
         }
-        self.note(key, values.0.map(|values| values.into_iter().map(|Text(text)| text).collect()))?;
+        self.note(
+            key,
+            values.0.map(|values| values.into_iter().map(|Scalar(text)| text).collect()),
+        )?;
         Ok(compiled)
     }
 

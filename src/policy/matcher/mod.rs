@@ -2,23 +2,21 @@
 
 mod compile;
 mod paths;
+mod pattern;
 mod subject;
 
-use std::sync::OnceLock;
-
-use regex::Regex;
-
-pub use compile::regex;
 pub use paths::Placeholders;
+pub use pattern::regex;
 pub use subject::Subject;
 
-use crate::effects::text::show;
-use crate::effects::{Name, Shape};
+use crate::effects::Shape;
+use crate::programs::Use;
 use crate::syntax::Limit;
+use crate::text::{Hole, Name, Text};
+use crate::work::Cost;
 use paths::Paths;
-use subject::{Path, has_any};
-
-const RULE_COST: usize = 20;
+use pattern::Pattern;
+use subject::Path;
 
 /// Each list is "any of", and holds if it is empty.
 #[derive(Debug, Default)]
@@ -32,14 +30,10 @@ pub struct Matcher {
     writes: Vec<Paths>,
     removes: Vec<Paths>,
     shapes: Vec<Shape>,
-    pub is_local: bool,
+    is_local: bool,
     /// Each key with its values, as written.
     pub written: Vec<(&'static str, Vec<String>)>,
 }
-
-/// A regex. Those of the packs are compiled when first needed, to keep starting cheap.
-#[derive(Debug)]
-struct Pattern(String, OnceLock<Option<Regex>>);
 
 /// What a match rests on, where the refusal should say so.
 #[derive(Default)]
@@ -58,34 +52,45 @@ pub enum Question<'a> {
     Excepts(&'a Matcher),
 }
 
-impl Pattern {
-    fn finds(&self, text: &str) -> bool {
-        let regex = self.1.get_or_init(|| Regex::new(&self.0).ok());
-        regex.as_ref().is_some_and(|regex| regex.is_match(&show(text)))
+impl Question<'_> {
+    /// Whether one of `texts` is taken to match whatever is asked of it.
+    fn grants<'t>(self, texts: impl IntoIterator<Item = &'t Text>) -> bool {
+        matches!(self, Self::CouldHold) && texts.into_iter().any(|text| text.has(Hole::Anything))
+    }
+
+    fn counts(self, path: &Path) -> bool {
+        match self {
+            Self::Holds => path.glob.is_some(),
+            Self::CouldHold => true,
+            Self::Excepts(_) => path.glob.is_some() && path.if_empty.is_none(),
+        }
     }
 }
 
 impl Matcher {
     /// How many matchers it has, besides `scope`.
     pub fn count(&self) -> usize {
-        self.written.len() - usize::from(self.is_local)
+        self.written.iter().filter(|(key, _)| *key != "scope").count()
+    }
+
+    /// Whether it asks for a certain program and something more of it, so that words which match
+    /// it are that program's command and no chance.
+    pub fn is_specific(&self) -> bool {
+        (!self.programs.is_empty() && self.count() > 1)
+            || !self.writes.is_empty()
+            || !self.removes.is_empty()
     }
 
     /// Whether it holds wherever `other` does, because it only repeats what that says.
     pub fn repeats(&self, other: &Self) -> bool {
         self.written.iter().all(|(key, own)| {
-            other
-                .written
-                .iter()
-                .any(|(same, values)| same == key && values.iter().all(|value| own.contains(value)))
+            let is_within = |values: &[String]| values.iter().all(|value| own.contains(value));
+            other.written.iter().any(|(same, values)| same == key && is_within(values))
         })
     }
 
-    pub fn program_prefixes(&self) -> Vec<String> {
-        match &self.programs[..] {
-            [] => vec![String::new()],
-            programs => programs.iter().map(Name::prefix).collect(),
-        }
+    pub fn programs(&self) -> &[Name] {
+        &self.programs
     }
 
     pub fn matches(
@@ -94,53 +99,71 @@ impl Matcher {
         question: Question,
     ) -> Result<Option<Evidence>, Limit> {
         let invocation = subject.invocation;
-        subject.budget.spend(RULE_COST)?;
-        let guesses = matches!(question, Question::CouldHold);
-        let any_program = guesses && invocation.program().is_some_and(has_any);
-        let any_word = guesses && invocation.words.iter().any(|word| has_any(&word.text));
-        let holds = !(self.is_local && invocation.route.remote)
-            && (self.shapes.is_empty()
-                || self.shapes.iter().any(|shape| invocation.shapes.contains(shape)))
-            && (self.programs.is_empty() || any_program || subject.runs(&self.programs))
-            && (self.subcommands.is_empty()
-                || any_word
-                || subject.has_subcommand(&self.subcommands)?)
-            && (self.flags.is_empty() || any_word || self.has_flag(subject, question)?);
-        let Some(evidence) = holds.then(|| self.touches(subject, question)).transpose()?.flatten()
-        else {
+        Cost::STEP.pay(subject.budget)?;
+        if (self.is_local && invocation.route.remote)
+            || !self.has_shape(subject)
+            || !self.has_program(subject, question)
+        {
             return Ok(None);
-        };
-        // Regexes come last, as they may still have to be compiled.
+        }
+        let has_any_words = question.grants(invocation.words.iter().map(|word| &word.text));
+        if !(has_any_words
+            || (self.has_subcommand(subject)? && self.has_flag(subject, question)?))
+        {
+            return Ok(None);
+        }
+        let Some(evidence) = self.touches(subject, question)? else { return Ok(None) };
+        // Regexes come last, as they may still have to be built.
         let (args, input) =
-            (invocation.args().iter().map(|arg| &*arg.text), invocation.input.as_deref());
-        let holds = (self.args.is_empty() || any_word || finds(&self.args, args, subject)?)
-            && (self.stdin.is_empty()
-                || (guesses && input.is_some_and(has_any))
-                || finds(&self.stdin, input.into_iter(), subject)?);
+            (invocation.args().iter().map(|arg| &arg.text), invocation.input.as_deref());
+        let holds = (has_any_words || finds(&self.args, args, subject)?)
+            && (finds(&self.stdin, input, subject)? || question.grants(input));
         Ok(holds.then_some(evidence))
     }
 
+    fn has_shape(&self, subject: &Subject) -> bool {
+        self.shapes.is_empty()
+            || self.shapes.iter().any(|shape| subject.invocation.shapes.contains(shape))
+    }
+
+    fn has_program(&self, subject: &Subject, question: Question) -> bool {
+        // An alias that someone adds to the catalog must not open an exception.
+        let takes_aliases = !matches!(question, Question::Excepts(_));
+        self.programs.is_empty()
+            || question.grants([&subject.program])
+            || subject.runs(&self.programs)
+            || (takes_aliases && subject.runs_alias_of(&self.programs))
+    }
+
+    fn has_subcommand(&self, subject: &Subject) -> Result<bool, Limit> {
+        for words in &self.subcommands {
+            if subject.has_subcommand(words)? {
+                return Ok(true);
+            }
+        }
+        Ok(self.subcommands.is_empty())
+    }
+
     fn has_flag(&self, subject: &Subject, question: Question) -> Result<bool, Limit> {
-        subject.budget.spend(10 * self.flags.len() * subject.invocation.words.len())?;
+        (Cost::STEP * self.flags.len() * subject.invocation.words.len()).pay(subject.budget)?;
         // `--force` is no abbreviation of `--force-with-lease` where the rule is about `--force`.
         let others = if let Question::Excepts(rule) = question { &rule.flags[..] } else { &[] };
-        Ok(self.flags.iter().any(|flag| subject.arguments().has_flag(flag, others)))
+        let is_given = |flag: &String| subject.arguments().options().has_rule_flag(flag, others);
+        Ok(self.flags.is_empty() || self.flags.iter().any(is_given))
     }
 
     /// Whether `paths`, `writes` and `removes` hold.
     fn touches(&self, subject: &Subject, question: Question) -> Result<Option<Evidence>, Limit> {
         let mut evidence = Evidence::default();
-        let keys =
-            [(&self.paths, false, false), (&self.writes, true, false), (&self.removes, true, true)];
-        for (globs, are_writes, only_removed) in
-            keys.into_iter().filter(|(globs, ..)| !globs.is_empty())
+        for (globs, usage) in
+            [(&self.paths, Use::Read), (&self.writes, Use::Write), (&self.removes, Use::Remove)]
         {
-            let paths = if are_writes { subject.writes()? } else { subject.operands()? };
-            let counts = |path: &&Path| match question {
-                _ if only_removed && !path.is_removed => false,
-                Question::Holds => path.glob.is_some(),
-                Question::CouldHold => true,
-                Question::Excepts(_) => path.glob.is_some() && path.if_empty.is_none(),
+            if globs.is_empty() {
+                continue;
+            }
+            let paths = if usage == Use::Read { subject.operands()? } else { subject.writes()? };
+            let counts = |path: &&Path| {
+                question.counts(path) && (usage != Use::Remove || path.usage == usage)
             };
             let Some(path) = first_touched(globs, paths.iter().filter(counts), subject)? else {
                 return Ok(None);
@@ -151,15 +174,21 @@ impl Matcher {
     }
 }
 
+/// Whether one of `patterns` is found in one of `texts`, or there is no pattern.
 fn finds<'a>(
     patterns: &[Pattern],
-    texts: impl Iterator<Item = &'a str>,
+    texts: impl IntoIterator<Item = &'a Text>,
     subject: &Subject,
 ) -> Result<bool, Limit> {
+    if patterns.is_empty() {
+        return Ok(true);
+    }
     for text in texts {
-        subject.budget.spend(patterns.len() * (text.len() + 10))?;
-        if patterns.iter().any(|pattern| pattern.finds(text)) {
-            return Ok(true);
+        (Cost::each(text.len()) * patterns.len()).pay(subject.budget)?;
+        for pattern in patterns {
+            if pattern.finds(text)? {
+                return Ok(true);
+            }
         }
     }
     Ok(false)
@@ -172,8 +201,8 @@ fn first_touched<'a>(
 ) -> Result<Option<&'a Path>, Limit> {
     for path in paths {
         let Some(own) = &path.glob else { return Ok(Some(path)) };
-        for globs in globs.iter().map(Paths::globs) {
-            subject.budget.spend(globs.len() * path.cost)?;
+        for globs in globs {
+            (path.cost * globs.len()).pay(subject.budget)?;
             if globs.iter().any(|glob| glob.is_touched(own, &path.reach)) {
                 return Ok(Some(path));
             }

@@ -1,9 +1,11 @@
 //! Policy files, as an admin meets them.
 
 mod commands;
+mod doors;
 mod errors;
 mod loading;
 mod matchers;
+mod programs;
 mod reload;
 
 use crate::guard::answers;

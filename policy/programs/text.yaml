@@ -1,0 +1,126 @@
+# yaml-language-server: $schema=../programs.schema.json
+# Programs that show, filter and edit text.
+version: 1
+programs:
+  cat:
+    aliases: gcat
+    also: tac
+    reads: all
+    prints: contents
+    examples: {command: cat -n a b, reads: [a, b]}
+  head:
+    aliases: ghead
+    also: [tail, gtail]
+    valued: [-n, --lines, -c, --bytes]
+    reads: all
+    prints: excerpt
+    examples: {command: head -n 5 a, reads: a}
+  sort:
+    aliases: gsort
+    style: getopt
+    valued: [-k, --key, -t, --field-separator, -S, --buffer-size, -T, --temporary-directory, --parallel]
+    writes: {value: [-o, --output]}
+    reads: all
+    prints: contents
+    examples: {command: sort -k 2 -o b a, writes: b, reads: a}
+  uniq:
+    valued: [-f, --skip-fields, -s, --skip-chars, -w, --check-chars]
+    switches: [-c, --count, -d, -D, -i, -u, -z]
+    writes: rest
+    reads: first
+    prints: contents
+    examples: {command: uniq a b, writes: b, reads: a}
+  shuf:
+    also: iconv
+    valued: [-n, --head-count, -i, -f, --from-code, -t, --to-code]
+    writes: {value: [-o, --output]}
+    reads: {unless: [-e, --echo]}
+    examples: {command: iconv -f latin1 -t utf8 -o b a, writes: b, reads: a}
+  less:
+    also: [more, most, bat, batcat, view, nl, rev, fold, fmt, pr, column, expand, paste, join, comm, diff, diff3, sdiff,
+      cmp, od, hexdump, strings, base64, base32, zcat, bzcat, xzcat, zless]
+    reads: all
+    examples: {command: diff -u a b, reads: [a, b]}
+  cut:
+    valued: [-b, -c, -d, --delimiter, -f, --fields]
+    reads: all
+    examples: {command: "cut -d = -f 2 a", reads: a}
+  xxd:
+    style: words
+    valued: [-c, -cols, -g, -l, -len, -n, -o, -s, -seek]
+    switches: [-a, -b, -e, -i, -p, -ps, -r, -u]
+    writes: rest
+    reads: first
+    examples: {command: xxd -r a b, writes: b, reads: a}
+  sed:
+    aliases: gsed
+    style: getopt
+    valued: [-l, --line-length]
+    attached: [-i, --in-place, -I]
+    script: [-e, --expression, -f, --file]
+    writes: {operands: after-script, when: [-i, --in-place, -I]}
+    reads: after-script
+    prints: edited
+    examples: [{command: sed -i.bak s/a/b/ f, writes: f}, {command: sed -n -e 1p f, writes: [], reads: f}]
+  awk:
+    also: [gawk, mawk, nawk]
+    style: getopt
+    valued: [-v, --assign, -F, --field-separator, -i, --include]
+    script: [-f, --file, -e, --source]
+    writes: {operands: after-script, when: [-i, --include]}
+    reads: after-script
+    prints: edited
+    examples: {command: gawk -i inplace 1 f, writes: f}
+  perl:
+    also: ruby
+    valued: -I
+    attached: [-i, -M, -m, -r, -F, -x, -C]
+    switches: [-a, -l, -n, -p, -w, -W, -s, -T]
+    script: [-e, -E]
+    runs: maybe
+    writes: {operands: after-script, when: -i}
+    reads: {operands: after-script, when: [-n, -p]}
+    examples: {command: perl -pi -e s/a/b/ f, writes: f}
+  sd:
+    valued: [-f, --flags, -n]
+    inert: [-p, --preview]
+    writes: rest
+    examples: [{command: sd a b f, writes: [b, f]}, {command: sd -p a b f, writes: []}]
+  jq:
+    also: [gojq, jaq]
+    valued: [--indent, -L]
+    script: [-f, --from-file]
+    reads: after-script
+    examples: {command: jq -r .a f, reads: f}
+  yq:
+    writes: {when: [-i, --inplace, --in-place]}
+    reads: all
+    examples: {command: yq -i .a=1 f, writes: [.a=1, f]}
+  patch:
+    aliases: gpatch
+    style: getopt
+    valued: [-p, --strip, -d, --directory, -B, -D, -F, --fuzz, -V, -z, --suffix]
+    switches: [-b, -f, -l, -N, -R, -s, -t, -u, -E]
+    inert: [--dry-run, -C, --check]
+    writes: [{operands: first, unless: [-o, --output]}, {value: [-o, --output, -r, --reject-file]}]
+    reads: [rest, {value: [-i, --input]}]
+    examples: [{command: patch a fix.diff, writes: a, reads: fix.diff}, {command: patch --dry-run a fix.diff, writes: []}]
+  vi:
+    also: [vim, nvim, ex]
+    valued: [-c, --cmd, -S, -u, -U, -i, -t]
+    writes: {unless: [-R, -M]}
+    reads: all
+    examples: [{command: vim -c wq a, writes: a}, {command: vim -R a, writes: []}]
+  nano:
+    also: [pico, ed, emacs, micro, hx, joe, mcedit, sudoedit, sponge, dos2unix, unix2dos]
+    writes: {unless: --view}
+    reads: all
+    examples: {command: nano a, writes: a}
+  openssl:
+    subcommands:
+      "*": {style: words, writes: {value: [-out, -keyout]}, reads: {value: [-in, -key, -inkey]}}
+    examples: {command: openssl enc -in a -out b, writes: b, reads: a}
+  gpg:
+    also: [age, pandoc]
+    writes: {value: [-o, --output]}
+    examples: {command: gpg -o a -d a.gpg, writes: a}

@@ -1,0 +1,9 @@
+# The folders that a machine can't do without, as globs. With the home folder, they are what
+# "{roots}" stands for in a rule. The trash refuses them too.
+- /
+- /{bin,boot,dev,etc,home,lib,lib32,lib64,libx32,media,mnt,nix,opt,proc,root,run,sbin,snap,srv,sys,usr,var}
+- /{Applications,Library,Network,System,Users,Volumes,cores,private,private/etc,private/var}
+- /usr/{bin,include,lib,lib32,lib64,libexec,local,sbin,share}
+- /var/lib
+- /mnt/c
+- /{home,Users,mnt/c/Users}/*

@@ -1,0 +1,83 @@
+//! What the walk has found so far, and where in the command it is.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::invocation::{Invocation, Shape};
+use super::origins::Origins;
+use crate::syntax::{Budget, Limit, Span};
+use crate::work::{Cost, Costly};
+
+/// What a command would do.
+pub struct Effects {
+    pub invocations: Vec<Invocation>,
+    pub origins: Origins,
+    /// It starts a shell that takes its commands from the terminal.
+    pub nested_shell: Option<NestedShell>,
+    /// The limit that ended the walk, if it didn't get to the end.
+    pub limit: Option<Limit>,
+}
+
+#[derive(Clone, Copy)]
+pub struct NestedShell {
+    pub remote: bool,
+}
+
+pub struct Findings<'a> {
+    effects: Effects,
+    /// The stretch of code that is being walked.
+    here: Span,
+    budget: &'a Budget,
+}
+
+impl<'a> Findings<'a> {
+    pub fn new(command: &Rc<str>, budget: &'a Budget) -> Self {
+        let origins = Origins::new(command.clone());
+        let effects = Effects { invocations: Vec::new(), origins, nested_shell: None, limit: None };
+        Self { effects, here: Span { source: command.clone(), range: 0..command.len() }, budget }
+    }
+
+    pub fn finish(self, limit: Option<Limit>) -> Effects {
+        Effects { limit, ..self.effects }
+    }
+
+    pub fn here(&self) -> Span {
+        self.here.clone()
+    }
+
+    /// Moves on to `span`. If that is in a text not met before, the text came from here.
+    pub fn point_at(&mut self, span: &Span) {
+        if !Rc::ptr_eq(&span.source, &self.here.source) {
+            self.effects.origins.note(&span.source, &self.here);
+        }
+        self.here = span.clone();
+    }
+
+    /// The number that the next invocation will get.
+    pub fn next(&self) -> usize {
+        self.effects.invocations.len()
+    }
+
+    /// Gives its number.
+    pub fn record(&mut self, invocation: Invocation) -> Result<usize, Limit> {
+        (Cost::INVOCATION + invocation.words.cost() + invocation.accesses.cost())
+            .pay(self.budget)?;
+        self.point_at(&invocation.span);
+        self.effects.invocations.push(invocation);
+        Ok(self.next() - 1)
+    }
+
+    /// Gives `shape` to the invocations with these numbers.
+    pub fn shape(&mut self, numbers: Range<usize>, shape: Shape) {
+        Cost::each(numbers.len()).charge(self.budget);
+        for invocation in self.effects.invocations.get_mut(numbers).unwrap_or_default() {
+            if !invocation.shapes.contains(&shape) {
+                invocation.shapes.push(shape);
+            }
+        }
+    }
+
+    pub fn note_nested_shell(&mut self, remote: bool) {
+        self.effects.nested_shell = Some(NestedShell { remote });
+    }
+}

@@ -1,0 +1,287 @@
+//! What the shell may know at a point in a command: variables, functions, aliases and the
+//! working directory, each with all the values that it can have there.
+//!
+//! Every change goes into a journal, so that a branch costs what it changes and not a copy.
+
+mod bounds;
+mod value;
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+pub use value::{Function, Key, Value};
+
+use super::context::Environment;
+use crate::syntax::Budget;
+use crate::text::{Directories, Hole, Text};
+use crate::work::{Cost, Costly};
+
+#[derive(Clone, PartialEq)]
+struct Binding {
+    values: Rc<[Value]>,
+    is_exported: bool,
+    /// How many shells deep it was made.
+    shell: usize,
+}
+
+/// A key with the binding that it had at some point, or with none.
+#[derive(Clone)]
+pub struct Saved(Key, Option<Binding>);
+
+impl Saved {
+    pub fn key(&self) -> &Key {
+        &self.0
+    }
+}
+
+/// The bindings that a stretch of code left changed.
+pub type Changes = Vec<Saved>;
+
+/// A point in the journal.
+#[derive(Clone, Copy)]
+pub struct Mark(usize);
+
+/// Which shell the walk is in. Each number counts shells from the outermost, which is 0.
+#[derive(Clone, Copy, Default)]
+pub struct Scope {
+    shell: usize,
+    /// The innermost one that inherited no variables.
+    fresh: usize,
+    /// The innermost one that inherited no directory either.
+    remote: usize,
+}
+
+impl Scope {
+    pub fn child(self) -> Self {
+        Self { shell: self.shell + 1, ..self }
+    }
+
+    pub fn fresh_child(self) -> Self {
+        Self { fresh: self.shell + 1, ..self.child() }
+    }
+
+    pub fn remote_child(self) -> Self {
+        Self { remote: self.shell + 1, ..self.fresh_child() }
+    }
+}
+
+pub struct State<'a> {
+    bindings: HashMap<Key, Binding>,
+    journal: Changes,
+    scope: Scope,
+    environment: &'a Environment,
+    budget: &'a Budget,
+}
+
+impl<'a> State<'a> {
+    pub fn new(environment: &'a Environment, budget: &'a Budget) -> Self {
+        let (bindings, journal, scope) = Default::default();
+        Self { bindings, journal, scope, environment, budget }
+    }
+
+    pub fn scope(&self) -> Scope {
+        self.scope
+    }
+
+    pub fn enter(&mut self, scope: Scope) {
+        self.scope = scope;
+    }
+
+    /// The values that `key` can have.
+    pub fn get(&self, key: &Key) -> Rc<[Value]> {
+        self.current(key).values
+    }
+
+    /// The values that `$name` can have.
+    pub fn variable(&self, name: &str) -> Rc<[Value]> {
+        let values: Rc<[Value]> = match name {
+            "PWD" => self.directories().0.iter().cloned().map(Value::text).collect(),
+            _ => self.get(&Key::variable(name)),
+        };
+        (Cost::STEP * values.len() + Cost::scan(name.len())).charge(self.budget);
+        values
+    }
+
+    pub fn directories(&self) -> Directories {
+        match self.get(&Key::Directory).first() {
+            Some(Value::Words(paths)) => Directories(paths.clone()),
+            _ => Directories([Hole::Something.into()].into()),
+        }
+    }
+
+    /// Whether the command has given `key` a value.
+    pub fn is_bound(&self, key: &Key) -> bool {
+        self.bindings.contains_key(key)
+    }
+
+    /// The values of `key` that a child gets.
+    pub fn passed_on(&self, key: &Key) -> Rc<[Value]> {
+        self.view(key, self.bindings.get(key), self.scope.child()).values
+    }
+
+    fn current(&self, key: &Key) -> Binding {
+        self.view(key, self.bindings.get(key), self.scope)
+    }
+
+    /// `binding` as the shell of `scope` sees it.
+    fn view(&self, key: &Key, binding: Option<&Binding>, scope: Scope) -> Binding {
+        let shell = scope.shell;
+        let oldest = if *key == Key::Directory { scope.remote } else { scope.fresh };
+        match binding.filter(|binding| binding.shell >= oldest) {
+            Some(binding) if binding.is_exported || binding.shell == shell => binding.clone(),
+            // It may be exported in a way that isn't followed, such as `set -a`.
+            Some(binding) => {
+                let values = binding.values.iter().cloned().chain([Value::Unknown]).collect();
+                Binding { values, is_exported: false, shell }
+            }
+            None => {
+                let inherited = match key {
+                    Key::Variable(name) if oldest == 0 => self.environment.get(name),
+                    _ => None,
+                };
+                let values = [inherited.map_or_else(|| initial(key), Value::text)].into();
+                Binding {
+                    values,
+                    is_exported: inherited.is_some() || *key == Key::Directory,
+                    shell,
+                }
+            }
+        }
+    }
+
+    pub fn set(&mut self, key: Key, values: Vec<Value>) {
+        let is_exported = self.current(&key).is_exported;
+        let values = self.distinct(values);
+        self.bind(key, values, is_exported);
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: Value) {
+        self.set(Key::variable(name), vec![value]);
+    }
+
+    pub fn export(&mut self, key: Key) {
+        let binding = Binding { is_exported: true, ..self.current(&key) };
+        self.restore(Saved(key, Some(binding)));
+    }
+
+    fn distinct(&self, values: Vec<Value>) -> Vec<Value> {
+        let compared = |value: &Value| Cost::STEP + Cost::scan(value.bytes());
+        values.iter().map(compared).sum::<Cost>().charge(self.budget);
+        bounds::distinct(values)
+    }
+
+    fn bind(&mut self, key: Key, values: Vec<Value>, is_exported: bool) {
+        let values = bounds::bounded(&key, values).into();
+        self.restore(Saved(key, Some(Binding { values, is_exported, shell: self.scope.shell })));
+    }
+
+    /// What [`Self::restore`] needs to undo later changes to `key`.
+    pub fn save(&self, key: Key) -> Saved {
+        let binding = self.bindings.get(&key).cloned();
+        Saved(key, binding)
+    }
+
+    pub fn restore(&mut self, saved: Saved) {
+        Cost::LOOKUP.charge(self.budget);
+        let old = self.replace(saved);
+        self.journal.push(old);
+    }
+
+    fn replace(&mut self, Saved(key, binding): Saved) -> Saved {
+        let old = match binding {
+            Some(binding) => self.bindings.insert(key.clone(), binding),
+            None => self.bindings.remove(&key),
+        };
+        Saved(key, old)
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.journal.len())
+    }
+
+    pub fn roll_back(&mut self, to: Mark) {
+        while self.journal.len() > to.0
+            && let Some(old) = self.journal.pop()
+        {
+            self.replace(old);
+        }
+    }
+
+    /// Each key whose binding is not what it was at `since`, with that earlier binding.
+    fn changed(&self, since: Mark) -> impl Iterator<Item = (&Key, Option<&Binding>)> {
+        let journal = self.journal.get(since.0..).unwrap_or_default();
+        (Cost::STEP * journal.len()).charge(self.budget);
+        // Collected backwards, the oldest binding of each key is the one that stays.
+        let before: BTreeMap<_, _> =
+            journal.iter().rev().map(|Saved(key, old)| (key, old.as_ref())).collect();
+        before.into_iter().filter(|(key, old)| *old != self.bindings.get(*key))
+    }
+
+    pub fn changes(&self, since: Mark) -> Changes {
+        self.changed(since).map(|(key, _)| self.save(key.clone())).collect()
+    }
+
+    /// The keys that have gained a value since `since`, each with whether its new values are only
+    /// longer forms of its old ones.
+    pub fn gains(&self, since: Mark) -> Vec<(Key, bool)> {
+        let spelled = |key: &Key, values: &[Value]| -> Vec<Text> {
+            match key {
+                Key::Directory => values.iter().flat_map(Value::texts).cloned().collect(),
+                _ => values.iter().map(|value| Text::join(value.texts(), " ")).collect(),
+            }
+        };
+        let mut gains = Vec::new();
+        for (key, before) in self.changed(since) {
+            let old = spelled(key, &self.view(key, before, self.scope).values);
+            let mut new = spelled(key, &self.get(key));
+            let bytes: usize = new.iter().map(|text| text.len() + 1).sum();
+            (new.cost() + Cost::scan(bytes) * old.len()).charge(self.budget);
+            new.retain(|text| !old.contains(text));
+            let is_longer = |text: &Text| {
+                old.iter().any(|old| !old.is_empty() && text.as_str().contains(old.as_str()))
+            };
+            if !new.is_empty() || matches!(key, Key::Function(_)) {
+                gains.push((key.clone(), new.iter().all(is_longer)));
+            }
+        }
+        gains
+    }
+
+    /// Goes on as if any one of `branches` had run from here.
+    pub fn merge(&mut self, branches: &[Changes]) {
+        let mut outcomes: BTreeMap<&Key, Vec<Binding>> = BTreeMap::new();
+        for Saved(key, binding) in branches.iter().flatten() {
+            outcomes.entry(key).or_default().push(self.view(key, binding.as_ref(), self.scope));
+        }
+        for (key, mut bindings) in outcomes {
+            if bindings.len() < branches.len() {
+                bindings.insert(0, self.current(key));
+            }
+            let values = bindings.iter().flat_map(|binding| binding.values.iter().cloned());
+            let mut values = self.distinct(values.collect());
+            if matches!(key, Key::Variable(_) | Key::Positional) {
+                values = bounds::sampled(values, self.budget);
+            }
+            self.bind(key.clone(), values, bindings.iter().all(|binding| binding.is_exported));
+        }
+    }
+}
+
+/// The value of a key that nothing has set.
+fn initial(key: &Key) -> Value {
+    match key {
+        Key::Directory => Value::text(Hole::Something),
+        Key::Variable(name) => match &**name {
+            "IFS" => Value::text(" \t\n"),
+            "BASH" | "SHELL" => Value::text("/bin/bash"),
+            "0" => Value::text("bash"),
+            "HOME" => Value::text(Text::from("/home/") + Hole::Something),
+            "$" | "?" | "#" | "BASHPID" | "BASH_SOURCE" | "EPOCHSECONDS" | "EUID" | "HOSTNAME"
+            | "LINENO" | "PPID" | "RANDOM" | "SECONDS" | "UID" | "USER" => {
+                Value::text(Hole::Something)
+            }
+            _ => Value::Unknown,
+        },
+        _ => Value::Unknown,
+    }
+}

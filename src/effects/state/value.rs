@@ -1,0 +1,93 @@
+//! What the shell can hold, and under which key.
+
+use std::cell::Cell;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use crate::syntax::Node;
+use crate::text::{Hole, Text};
+use crate::work::{Cost, Costly};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Key {
+    Variable(Rc<str>),
+    Function(Rc<str>),
+    Alias(Rc<str>),
+    /// `$1` and so on.
+    Positional,
+    /// Its one value lists the directories that the shell may be in.
+    Directory,
+    /// Where `popd` goes, latest first.
+    DirectoryStack,
+}
+
+impl Key {
+    pub fn variable(name: &str) -> Self {
+        Self::Variable(name.into())
+    }
+}
+
+pub struct Function {
+    pub name: Text,
+    pub body: Rc<Node>,
+    pub is_called: Cell<bool>,
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.body, &other.body)
+    }
+}
+
+impl Eq for Function {}
+
+impl Hash for Function {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        Rc::as_ptr(&self.body).hash(hasher);
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Value {
+    Unknown,
+    /// A string is one word, an array any number, and a variable that is unset none.
+    Words(Rc<[Text]>),
+    Function(Rc<Function>),
+}
+
+impl Costly for Value {
+    fn cost(&self) -> Cost {
+        self.words().unwrap_or_default().cost() + Cost::STEP
+    }
+}
+
+impl Value {
+    pub fn text(text: impl Into<Text>) -> Self {
+        Self::Words([text.into()].into())
+    }
+
+    pub fn unset() -> Self {
+        Self::Words([].into())
+    }
+
+    pub fn words(&self) -> Option<&[Text]> {
+        if let Self::Words(words) = self { Some(words) } else { None }
+    }
+
+    pub fn first(&self) -> Option<&Text> {
+        self.words()?.first()
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &Text> {
+        self.words().unwrap_or_default().iter()
+    }
+
+    /// With one for each word, so that an empty word counts.
+    pub fn bytes(&self) -> usize {
+        self.texts().map(|text| text.len() + 1).sum()
+    }
+
+    pub fn is_anything(&self) -> bool {
+        self.texts().any(|text| text.has(Hole::Anything))
+    }
+}

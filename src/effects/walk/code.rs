@@ -1,0 +1,55 @@
+//! Text that is run as code: by `eval`, by `sh -c`, or as the script on a shell's input.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Command, Walk, Walked};
+use crate::effects::invocation::Shape;
+use crate::effects::streams::Input;
+use crate::syntax::{self, Span};
+use crate::text::{Field, Hole, Text};
+
+impl Walk<'_> {
+    /// Walks `code` in the current shell.
+    pub(super) fn code(&mut self, code: &Field) -> Walked {
+        let source: Rc<str> = code.as_str().into();
+        let tree = syntax::parse(&source, self.course.depth, self.budget)?;
+        self.findings.point_at(&code.span);
+        self.findings.point_at(&Span { range: 0..source.len(), source });
+        self.node(&tree)
+    }
+
+    /// Walks the script at `path`, if its text is known. `reader` is the invocation with this `number`.
+    pub(super) fn script(&mut self, path: &Text, reader: &Command, number: usize) -> Walked {
+        let Some(input) = self.streams.file(path).cloned() else { return Ok(()) };
+        let Some(text) = input.text else {
+            if input.is_outermost {
+                self.findings.note_nested_shell(self.route.remote);
+            }
+            return Ok(());
+        };
+        self.note_piped_code(input.printers, number);
+        // The script has used the input up. A shell ends its last line, even after a backslash.
+        let outer = self.streams.replace_input(Input::default());
+        self.code(&Field::new(text.replace("\0", &Text::default()) + "\n", reader.span))?;
+        self.streams.replace_input(outer);
+        Ok(())
+    }
+
+    /// Notes code that starts with a program's output, as in `sh -c "$(curl …)"`.
+    pub(super) fn note_computed_code(&mut self, code: &Field, shell: &Command, number: usize) {
+        let is_substituted =
+            code.span.text().contains(['(', '`']) || code.span.text().contains("${ ");
+        if is_substituted && code.text.part(str::trim_start).starts_with_hole(Hole::Unknown) {
+            self.note_piped_code(shell.first_substitution..number, number);
+        }
+    }
+
+    /// Marks the invocation numbered `shell`, and the programs whose output it runs.
+    fn note_piped_code(&mut self, printers: Range<usize>, shell: usize) {
+        if !printers.is_empty() {
+            self.findings.shape(shell..shell + 1, Shape::PipeToShell);
+            self.findings.shape(printers, Shape::PipeToShell);
+        }
+    }
+}

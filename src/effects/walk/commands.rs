@@ -1,0 +1,142 @@
+//! A simple command: its words, and what the first of them turns out to be.
+
+use super::{Command, Walk, Walked};
+use crate::effects::invocation::Shape;
+use crate::effects::state::{Key, Value};
+use crate::programs::{Behaviour, Call};
+use crate::syntax::Simple;
+use crate::text::{Field, Hole, Text};
+
+impl Walk<'_> {
+    pub(super) fn simple(&mut self, simple: &Simple) -> Walked {
+        let (span, first_substitution) = (&simple.span, self.findings.next());
+        self.findings.point_at(span);
+        let mut lists = self.fields(&simple.words)?;
+        self.findings.point_at(span);
+        let redirections = self.redirections(&simple.redirects)?;
+        if simple.words.is_empty() {
+            for assignment in &simple.assignments {
+                self.assign(assignment)?;
+            }
+            return self.bare_redirects(&redirections.accesses, span);
+        }
+        // Assignments before a command hold for that command alone.
+        let mut hidden = Vec::new();
+        for assignment in &simple.assignments {
+            let key = Key::variable(&assignment.name);
+            hidden.push(self.state.save(key.clone()));
+            self.assign(assignment)?;
+            self.state.export(key);
+        }
+        for assignment in &simple.declarations {
+            let field = self.declare(&lists[0], assignment)?;
+            for words in &mut lists {
+                words.push(field.clone());
+            }
+        }
+        // `exec <file` redirects the rest of the script.
+        if let ([only], Some(input)) = (&lists[0][..], &redirections.input)
+            && only.text == "exec"
+        {
+            self.streams.replace_input(input.clone());
+        }
+        self.with_streams(&redirections, |walk| {
+            walk.any_of(&lists, |walk, words| {
+                walk.alias(words)?;
+                let (redirected, assigned) = (&redirections.accesses, simple.declarations.len());
+                walk.run_in_shell(&Command {
+                    words,
+                    span,
+                    redirected,
+                    first_substitution,
+                    assigned,
+                })
+            })
+        })?;
+        self.last_argument = lists.pop().and_then(|mut words| words.pop()).map(|last| last.text);
+        for saved in hidden.into_iter().rev() {
+            self.state.restore(saved);
+        }
+        Ok(())
+    }
+
+    /// Runs a command where functions are known.
+    fn run_in_shell(&mut self, command: &Command) -> Walked {
+        let key = command.words.first().map(|first| Key::Function(first.as_str().into()));
+        let Some(key) = key.filter(|key| self.state.is_bound(key)) else {
+            return self.run(command);
+        };
+        self.any_of(&self.state.get(&key), |walk, value| {
+            let Value::Function(function) = value else { return walk.run(command) };
+            walk.bare_redirects(command.redirected, command.span)?;
+            walk.call(function, Some(command.words))
+        })
+    }
+
+    /// Runs a builtin or a program.
+    pub(super) fn run(&mut self, command: &Command) -> Walked {
+        let Some((program, args)) = command.words.split_first() else {
+            return self.record(&[], command.redirected.to_vec(), command.span).map(drop);
+        };
+        let name = program.text.base_name();
+        if name.has_holes() || name.has_star() {
+            return self.run_computed(command);
+        }
+        let Behaviour { launches, mut accesses, printed, .. } =
+            self.knowledge.catalog.behaviour(&Call {
+                program,
+                args,
+                directories: &self.state.directories(),
+                contents: &|path| self.streams.file(path)?.text.clone(),
+                is_ruled: self.knowledge.is_ruled,
+                is_heard: self.streams.is_heard(),
+                budget: self.budget,
+            })?;
+        accesses.extend_from_slice(command.redirected);
+        let number = self.record(command.words, accesses, command.span)?;
+        self.builtin(name.as_str(), command, number)?;
+        for launch in &launches {
+            self.launch(launch, command, number)?;
+        }
+        self.any_of(&printed, |walk, text| {
+            walk.print(text);
+            Ok(())
+        })
+    }
+
+    /// Runs `words`, which `outer` gives.
+    pub(super) fn run_wrapped(&mut self, words: &[Field], outer: &Command) -> Walked {
+        let span = &Field::span_of(words, outer.span);
+        self.run(&Command { words, span, redirected: &[], ..*outer })
+    }
+
+    /// Runs a command whose program can't be worked out, and then what is left of it where its
+    /// unknown values are empty: `$SUDO rm x`.
+    fn run_computed(&mut self, command: &Command) -> Walked {
+        let number = self.record(command.words, command.redirected.to_vec(), command.span)?;
+        self.findings.shape(number..number + 1, Shape::ComputedProgram);
+        self.print(&Hole::Unknown.into());
+        let vanished = command.words.iter().take_while(|word| word.vanishes).count();
+        let mut words = command.words[vanished..].to_vec();
+        match words.first_mut() {
+            Some(_) if vanished > 0 => {}
+            Some(first) if first.text.has(Hole::Unknown) && !first.text.may_be_empty() => {
+                first.text = first.text.if_empty();
+            }
+            _ => return Ok(()),
+        }
+        self.maybe(|walk| {
+            walk.run_in_shell(&Command { words: &words, redirected: &[], ..*command })
+        })
+    }
+
+    /// Whether a command that starts with `words` may take a later word for a program or for code.
+    pub(super) fn may_run_more(&self, words: &[Field]) -> bool {
+        let runs = |name: Text| {
+            matches!(name.as_str(), "eval" | "command" | "builtin")
+                || self.knowledge.catalog.may_run_arguments(name.as_str())
+                || self.state.is_bound(&Key::Function(name.as_str().into()))
+        };
+        words.iter().find(|word| !word.vanishes).is_none_or(|first| runs(first.text.base_name()))
+    }
+}

@@ -1,0 +1,88 @@
+//! What a program runs in its turn: in a child, with the place and the variables that it gives it.
+
+use super::{Command, Walk, Walked};
+use crate::effects::state::{Key, Value};
+use crate::effects::streams::Input;
+use crate::programs::{Launch, Place, Setting, Task};
+use crate::text::{Field, Text};
+
+impl Walk<'_> {
+    /// Walks what `command`, the invocation with this `number`, launches.
+    pub(super) fn launch(&mut self, launch: &Launch, command: &Command, number: usize) -> Walked {
+        let Launch { task, setting } = launch;
+        let in_child = |walk: &mut Self| {
+            walk.subshell(|walk| {
+                walk.take_on(setting)?;
+                walk.task(task, command, number)
+            })
+        };
+        self.via(setting.via.clone(), |walk| {
+            if setting.is_guess { walk.unheard(in_child) } else { in_child(walk) }
+        })
+    }
+
+    fn take_on(&mut self, setting: &Setting) -> Walked {
+        if setting.is_guess {
+            self.route.guessed_in.get_or_insert_with(|| setting.via.clone().into());
+        }
+        if setting.has_no_input {
+            self.streams.replace_input(Input::default());
+        }
+        self.take_variables(setting);
+        if setting.place == Place::Root {
+            self.enter(&["/".into()])?;
+        }
+        if setting.is_login {
+            self.enter(self.home("").as_slice())?;
+        }
+        self.enter(&setting.directories)
+    }
+
+    fn take_variables(&mut self, setting: &Setting) {
+        let keys = setting.kept.iter().map(|name| Key::variable(name));
+        let mut variables: Vec<_> =
+            keys.map(|key| (self.state.passed_on(&key).to_vec(), key)).collect();
+        if setting.place.is_remote() {
+            self.go_remote();
+        } else if setting.resets {
+            self.state.enter(self.state.scope().fresh_child());
+        } else {
+            variables.clear();
+        }
+        for (name, value) in &setting.variables {
+            variables.push((
+                vec![value.clone().map_or(Value::unset(), Value::text)],
+                Key::variable(name),
+            ));
+        }
+        for (values, key) in variables {
+            self.state.set(key.clone(), values);
+            self.state.export(key);
+        }
+    }
+
+    fn task(&mut self, task: &Task, command: &Command, number: usize) -> Walked {
+        match task {
+            Task::Command(words) => self.run_wrapped(words, command),
+            Task::Code { code, args } => {
+                self.note_computed_code(code, command, number);
+                self.start_shell(args.get(1..).unwrap_or_default());
+                if let Some(zero) = args.first() {
+                    self.state.set_variable("0", Value::text(zero.text.clone()));
+                }
+                self.code(code)
+            }
+            Task::Script { path, args } => {
+                self.start_shell(args);
+                self.script(path, command, number)
+            }
+        }
+    }
+
+    /// From here to the end of the enclosing subshell, the code runs in a new shell.
+    fn start_shell(&mut self, args: &[Field]) {
+        self.state.enter(self.state.scope().child());
+        let words = args.iter().map(|arg| arg.text.clone()).collect::<Vec<Text>>();
+        self.state.set(Key::Positional, vec![Value::Words(words.into())]);
+    }
+}

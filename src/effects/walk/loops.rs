@@ -1,0 +1,134 @@
+//! Loops, and the early ways out of them and of functions.
+
+use std::collections::HashSet;
+
+use super::{Frame, FrameKind, Walk, Walked};
+use crate::effects::state::Value;
+use crate::effects::streams::Input;
+use crate::syntax::{Each, Node, Word};
+use crate::text::{Hole, Text};
+
+/// A loop over numbers is walked once for each, up to this many walks of its body in all.
+const MAX_COUNTED_REPEATS: usize = 64;
+
+/// What still changes after this many passes of a loop may be anything.
+const MAX_PASSES: usize = 64;
+
+/// `while read` takes a longer input a line at a time: its lines would be too many values.
+const MAX_LINES_AT_ONCE: usize = 8;
+
+impl Walk<'_> {
+    /// Walks a loop's body or a function's, and joins the ways out of it.
+    pub(super) fn frame(
+        &mut self,
+        kind: FrameKind,
+        walk: impl FnOnce(&mut Self) -> Walked,
+    ) -> Walked {
+        let (start, had_left) = (self.state.mark(), std::mem::take(&mut self.course.has_left));
+        self.frames.push(Frame { kind, start, exits: Vec::new() });
+        walk(self)?;
+        let mut exits = self.frames.pop().map(|frame| frame.exits).unwrap_or_default();
+        if !exits.is_empty() {
+            if !std::mem::take(&mut self.course.has_left) {
+                exits.push(self.state.changes(start));
+            }
+            self.state.roll_back(start);
+            self.state.merge(&exits);
+        }
+        self.course.has_left |= had_left;
+        Ok(())
+    }
+
+    /// Leaves the innermost frame of this kind.
+    pub(super) fn leave(&mut self, kind: FrameKind) {
+        if let Some(frame) = self.frames.iter_mut().rfind(|frame| frame.kind == kind) {
+            frame.exits.push(self.state.changes(frame.start));
+            self.course.has_left = true;
+        }
+    }
+
+    pub(super) fn is_in_loop(&self) -> bool {
+        self.frames.last().is_some_and(|frame| frame.kind == FrameKind::Loop)
+    }
+
+    /// Walks a body that runs any number of times, until that changes nothing. A value that only
+    /// grows, as in `x="$x a"`, would change for ever, so it counts the first time alone.
+    fn repeatedly(&mut self, body: impl Fn(&mut Self) -> Walked) -> Walked {
+        let mut changed = HashSet::new();
+        for pass in 1.. {
+            let start = self.state.mark();
+            self.maybe(|walk| walk.frame(FrameKind::Loop, &body))?;
+            let mut gains = self.state.gains(start);
+            gains.retain(|(key, only_grew)| changed.insert(key.clone()) || !only_grew);
+            if gains.is_empty() {
+                break;
+            }
+            if pass >= MAX_PASSES {
+                for (key, _) in gains {
+                    self.state.set(key, vec![Value::text(Hole::Anything)]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn while_loop(&mut self, lists: &[Node]) -> Walked {
+        let condition = match lists.first() {
+            Some(Node::Simple(test)) => test.words.first().and_then(Word::plain),
+            _ => None,
+        };
+        if matches!(condition, Some("true" | ":")) {
+            // That is no condition, so the body is as sure to run as the loop is.
+            let guards = self.course.guards;
+            return self.repeatedly(|walk| {
+                let inner = std::mem::replace(&mut walk.course.guards, guards);
+                walk.sequence(lists)?;
+                walk.course.guards = inner;
+                Ok(())
+            });
+        }
+        let input = self.streams.input().clone();
+        let is_long = |text: &&Text| text.as_str().lines().nth(MAX_LINES_AT_ONCE).is_some();
+        let text = input.text.as_deref().filter(|_| condition == Some("read")).filter(is_long);
+        let Some(text) = text else { return self.repeatedly(|walk| walk.sequence(lists)) };
+        for line in text.split(|c| c == '\n') {
+            self.streams.replace_input(Input::printed(line, input.printers.clone()));
+            self.frame(FrameKind::Loop, |walk| walk.guarded(|walk| walk.sequence(lists)))?;
+        }
+        self.streams.replace_input(input);
+        Ok(())
+    }
+
+    pub(super) fn for_loop(&mut self, each: &Each, body: &Node) -> Walked {
+        let lists = match &each.items {
+            Some(words) => self.word_lists(words)?,
+            None => self.positional_lists()?,
+        };
+        self.any_of(&lists, |walk, items| walk.for_each(&each.variable, items, body))
+    }
+
+    fn for_each(&mut self, variable: &str, items: &[Text], body: &Node) -> Walked {
+        if items.is_empty() {
+            return self.branch(|walk| walk.node(body)).map(drop);
+        }
+        let repeats = self.course.repeats;
+        let is_long_count = repeats.saturating_mul(items.len()) > MAX_COUNTED_REPEATS
+            && items.iter().all(|item| item.as_str().parse::<i64>().is_ok());
+        let items = if is_long_count { &[Text::any_number()] } else { items };
+        self.course.repeats = repeats.saturating_mul(items.len());
+        for item in items {
+            let once = |walk: &mut Self| {
+                let value = if item.is_empty() { item.clone() } else { item.non_empty() };
+                walk.state.set_variable(variable, Value::text(value));
+                walk.node(body)
+            };
+            if item.is_literal() {
+                self.frame(FrameKind::Loop, once)?;
+            } else {
+                self.repeatedly(once)?;
+            }
+        }
+        self.course.repeats = repeats;
+        Ok(())
+    }
+}

@@ -1,0 +1,161 @@
+//! The forms that a value can take in the policy's and the catalog's files, and their schemas.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, DeserializeOwned, IntoDeserializer, Visitor};
+use serde::{Deserialize, Deserializer};
+
+/// A scalar as text, whatever YAML takes it for: `-9` is a flag, and `true` a program.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub struct Scalar(pub String);
+
+/// One value or a list of them; `None` where the key is left out.
+#[derive(Debug)]
+pub struct List<T>(pub Option<Vec<T>>);
+
+impl<T> List<T> {
+    pub fn items(&self) -> &[T] {
+        self.0.as_deref().unwrap_or_default()
+    }
+}
+
+impl<T> Deref for List<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        self.items()
+    }
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(OneOrMany(PhantomData)).map(|items| Self(Some(items)))
+    }
+}
+
+struct OneOrMany<T>(PhantomData<T>);
+
+macro_rules! visit_as_text {
+    ($($method:ident: $type:ty),*) => {
+        $(fn $method<E: de::Error>(self, value: $type) -> Result<Vec<T>, E> {
+            T::deserialize(value.to_string().into_deserializer()).map(|one| vec![one])
+        })*
+    };
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrMany<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a value or a list")
+    }
+
+    visit_as_text!(visit_str: &str, visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64);
+
+    fn visit_unit<E: de::Error>(self) -> Result<Vec<T>, E> {
+        Err(E::custom("this key has no value: give it one, or take it out. A lone ~ needs quotes"))
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, items: A) -> Result<Vec<T>, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(items))
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Vec<T>, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(map)).map(|one| vec![one])
+    }
+}
+
+impl JsonSchema for Scalar {
+    fn schema_name() -> Cow<'static, str> {
+        "Text".into()
+    }
+
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["string", "number", "boolean"] })
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for List<T> {
+    fn schema_name() -> Cow<'static, str> {
+        format!("{}List", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let one = generator.subschema_for::<T>();
+        json_schema!({ "anyOf": [one, { "type": "array", "items": one }] })
+    }
+}
+
+/// A mapping for which one word can stand: `runs: command` is `runs: {as: command}`.
+pub trait Abbreviated: DeserializeOwned + From<Self::Word> {
+    type Word: DeserializeOwned + JsonSchema;
+}
+
+/// A `T` in either of its forms.
+#[derive(Debug)]
+pub struct Brief<T>(T);
+
+impl<T> Deref for Brief<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<'de, T: Abbreviated> Deserialize<'de> for Brief<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(WordOrMap(PhantomData)).map(Self)
+    }
+}
+
+struct WordOrMap<T>(PhantomData<T>);
+
+impl<'de, T: Abbreviated> Visitor<'de> for WordOrMap<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a word, or keys with their values")
+    }
+
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<T, E> {
+        T::Word::deserialize(word.into_deserializer()).map(T::from)
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(map))
+    }
+}
+
+impl<T: Abbreviated + JsonSchema> JsonSchema for Brief<T> {
+    fn schema_name() -> Cow<'static, str> {
+        format!("Brief{}", T::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let forms = [generator.subschema_for::<T::Word>(), generator.subschema_for::<T>()];
+        json_schema!({ "anyOf": forms })
+    }
+}
+
+/// The JSON Schema of a file, in the draft that editors know best.
+pub fn schema<T: JsonSchema>() -> String {
+    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+    format!("{:#}\n", generator.into_root_schema_for::<T>().as_value())
+}

@@ -1,0 +1,102 @@
+//! From a command to its verdict: its effects, held against the rules.
+
+use std::cmp::Reverse;
+
+use super::Policy;
+use super::matcher::{Evidence, Question, Subject};
+use super::rule::Rule;
+use super::verdict::{Block, Verdict};
+use crate::effects::{Context, Effects, Invocation, Knowledge, effects_of};
+use crate::syntax::{Budget, Limit};
+use crate::text::Hole;
+use crate::work::Cost;
+
+/// Matching has a budget of its own, so that it can follow a walk that used one up.
+const MATCHING_WORK: usize = 64 << 20;
+
+/// The work of a brief check, which is a millisecond or two.
+const BRIEF_WORK: usize = 512 << 10;
+
+impl Policy {
+    /// Judges `command`. Runs nothing and reads no file.
+    ///
+    /// Deeply nested commands need a stack of some megabytes in a build without optimisation.
+    pub fn check(&self, command: &str, context: &Context) -> Verdict {
+        let effects = self.effects(command, context, &Budget::default());
+        self.judge(&effects, command, &Budget::of(MATCHING_WORK))
+    }
+
+    /// The same verdict, or `None` if it takes more than a little work.
+    pub(crate) fn check_briefly(&self, command: &str, context: &Context) -> Option<Verdict> {
+        let budget = Budget::of(BRIEF_WORK);
+        let effects = self.effects(command, context, &budget);
+        Cost::STEP.pay(&budget).ok()?;
+        let verdict = self.judge(&effects, command, &budget);
+        Cost::STEP.pay(&budget).ok().map(|()| verdict)
+    }
+
+    pub(crate) fn effects(&self, command: &str, context: &Context, budget: &Budget) -> Effects {
+        let knowledge =
+            Knowledge { catalog: &self.catalog, is_ruled: &|name| self.index.has(name) };
+        effects_of(command, context, knowledge, budget)
+    }
+
+    /// The id of the rule that matches each invocation.
+    pub(crate) fn explain(&self, effects: &Effects) -> Vec<Option<&str>> {
+        let budget = Budget::of(MATCHING_WORK);
+        let rule = |invocation| Some(self.matching(invocation, &budget).ok()??.0.id.as_str());
+        effects.invocations.iter().map(rule).collect()
+    }
+
+    fn judge(&self, effects: &Effects, command: &str, budget: &Budget) -> Verdict {
+        // A block says more than a limit, so what was found before the limit is still matched.
+        let mut limit = effects.limit;
+        for invocation in &effects.invocations {
+            match self.matching(invocation, budget) {
+                Ok(Some((rule, evidence))) => {
+                    return Verdict::Block(Block::new(rule, invocation, &evidence, command));
+                }
+                Ok(None) => {}
+                Err(Limit::Expansion) => limit = Some(Limit::Expansion),
+                Err(limit) => return Verdict::Error(limit),
+            }
+        }
+        limit.map_or(Verdict::Allow, Verdict::Error)
+    }
+
+    /// Of the rules that match, the one with the most matchers: its advice fits best.
+    fn matching(
+        &self,
+        invocation: &Invocation,
+        budget: &Budget,
+    ) -> Result<Option<(&Rule, Evidence)>, Limit> {
+        let subject = Subject::new(invocation, &self.catalog, budget);
+        let candidates = self.candidates(&subject);
+        for rule in &candidates {
+            if let Some(evidence) = rule.matches(&subject, Question::Holds)? {
+                return Ok(Some((rule, evidence)));
+            }
+        }
+        if invocation.route.guessed_in.is_none() && subject.is_vague() {
+            for rule in candidates {
+                if rule.matches(&subject, Question::CouldHold)?.is_some() {
+                    return Err(Limit::Expansion);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The rules that may match `subject`: those with the most matchers first, then in file order.
+    fn candidates(&self, subject: &Subject) -> Vec<&Rule> {
+        let Subject { program, meanings, .. } = subject;
+        let mut places = if program.is_glob() || program.has(Hole::Anything) {
+            (0..self.rules.len()).collect()
+        } else {
+            self.index.candidates(meanings.iter().copied().chain([program.as_str()]))
+        };
+        places.sort_by_cached_key(|&place| (Reverse(self.rules[place].when.count()), place));
+        places.dedup();
+        places.into_iter().map(|place| &self.rules[place]).collect()
+    }
+}

@@ -1,0 +1,167 @@
+//! Finds a program's entries, and puts together what they say that it does.
+//!
+//! An entry that an admin adds is one more account of its program. It is read beside the shipped
+//! one and never in its place, so it can add to what is seen and not take from it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use super::arguments::{Arguments, UNLISTED};
+use super::behaviour::{Behaviour, Call, Task};
+use super::entry::{Entry, Kind, Language};
+use super::{feeders, files, find, guess, output, runs, shell};
+use crate::shipped::{self, ENTRIES};
+use crate::syntax::Limit;
+use crate::text::{Field, Hole};
+use crate::work::Cost;
+
+/// The shipped entries, and those that were added to them.
+#[derive(Debug, Default)]
+pub struct Catalog {
+    added: HashMap<String, Vec<Added>>,
+}
+
+#[derive(Debug)]
+struct Added {
+    entry: Arc<Entry>,
+    /// The program of which this is an alias.
+    alias_of: Option<String>,
+    standing: Standing,
+}
+
+/// Whose word an added entry is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Standing {
+    /// That of the first policy in force. What it says that a program runs needn't be guessed.
+    Final,
+    /// That of a user under a host's policy.
+    Subordinate,
+}
+
+/// The shipped entry for `name`, with the name that it stands under. Each is read when first asked
+/// for, as a command needs few of them and a start must be quick.
+fn shipped(name: &str) -> Option<(&'static str, &'static Entry)> {
+    static READ: [OnceLock<Box<Entry>>; ENTRIES.len()] = [const { OnceLock::new() }; ENTRIES.len()];
+    let index = shipped::entry_for(name)?;
+    let entry = READ[index].get_or_init(|| ENTRIES[index].read());
+    Some((ENTRIES[index].name, entry))
+}
+
+/// `args` as the shipped catalog reads them for `program`.
+pub fn arguments<'a>(program: &str, args: &'a [Field]) -> Arguments<'a> {
+    Arguments::read(shipped(program).map_or(&UNLISTED, |(_, entry)| entry), args)
+}
+
+impl Catalog {
+    pub fn add(&mut self, name: &str, entry: &Arc<Entry>, standing: Standing) {
+        let others = entry.also.iter().map(|other| (other.0.as_str(), None));
+        let aliases = entry.aliases.iter().map(|alias| (alias.0.as_str(), Some(name.into())));
+        for (name, alias_of) in [(name, None)].into_iter().chain(others).chain(aliases) {
+            let added = Added { entry: entry.clone(), alias_of, standing };
+            self.added.entry(name.into()).or_default().push(added);
+        }
+    }
+
+    fn added(&self, name: &str) -> &[Added] {
+        self.added.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The programs of which `name` is an alias.
+    pub fn meanings<'a>(&'a self, name: &str) -> Vec<&'a str> {
+        let is_alias = |entry: &Entry| entry.aliases.iter().any(|alias| alias.0 == name);
+        let own = shipped(name).filter(|(_, entry)| is_alias(entry)).map(|(program, _)| program);
+        own.into_iter()
+            .chain(self.added(name).iter().filter_map(|added| added.alias_of.as_deref()))
+            .collect()
+    }
+
+    /// Whether the program `name` may take one of its arguments for a program or for code.
+    pub fn may_run_arguments(&self, name: &str) -> bool {
+        let runs = |entry: &Entry| {
+            entry.language.is_some() || !entry.runs.is_empty() || !entry.subcommands.is_empty()
+        };
+        self.entries(name).any(runs)
+    }
+
+    fn entries(&self, name: &str) -> impl Iterator<Item = &Entry> {
+        let added = self.added(name);
+        let meant = added.iter().filter_map(|added| shipped(added.alias_of.as_ref()?));
+        let own = shipped(name).into_iter().chain(meant).map(|(_, entry)| entry);
+        own.chain(added.iter().map(|added| &*added.entry))
+    }
+
+    pub fn behaviour<'a>(&self, call: &Call<'a>) -> Result<Behaviour<'a>, Limit> {
+        let name = call.program.text.base_name();
+        let mut found = Behaviour::new(call.budget);
+        for entry in self.entries(name.as_str()) {
+            let is_separator = |word: &Field| entry.separator.as_deref() == Some(word.as_str());
+            for args in call.args.split(is_separator) {
+                describe(call, &read(call, entry, args)?, &mut found)?;
+            }
+        }
+        let is_described = |added: &Added| {
+            let says = |entry: &&Entry| entry.runs.0.is_some();
+            added.standing == Standing::Final && added.entry.with_subcommands().iter().any(says)
+        };
+        let is_shipped = shipped(name.as_str()).is_some();
+        if !is_shipped && !self.added(name.as_str()).iter().any(is_described) {
+            guess::launch(call, &Arguments::read(&UNLISTED, call.args), is_listed, &mut found)?;
+        }
+        if !is_shipped && call.is_heard {
+            found.print(&Hole::Unknown.into())?;
+        }
+        Ok(found)
+    }
+}
+
+fn is_listed(name: &str) -> bool {
+    shipped::entry_for(name).is_some()
+}
+
+fn read<'a>(call: &Call, entry: &'a Entry, args: &'a [Field]) -> Result<Arguments<'a>, Limit> {
+    let arguments = Arguments::read(entry, args);
+    // Each option is looked up in the entry, and each doubtful operand may start another reading.
+    let doubtful = arguments.operands.iter().filter(|operand| operand.may_be_value).count();
+    let readings = if arguments.entry.runs.is_empty() { 1 } else { 1 + doubtful };
+    (Cost::LOOKUP * arguments.options().0.len() * readings).pay(call.budget)?;
+    Ok(arguments)
+}
+
+/// Adds what one entry says.
+fn describe(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
+    let entry = arguments.entry;
+    let before = found.launches.len();
+    match entry.language {
+        Some(Language::Shell) => shell::launch(call, arguments, found)?,
+        Some(Language::Xargs) => feeders::xargs(call, arguments, found)?,
+        Some(Language::Parallel) => feeders::parallel(call, arguments, found)?,
+        Some(Language::Fd) => return feeders::fd(call, arguments, found),
+        Some(Language::Find) => return find::search(call, removes_operands, found),
+        None => {}
+    }
+    runs::launch(call, arguments, found)?;
+    files::access(arguments, found)?;
+
+    // A script that isn't known may be a wrapper, as a program that isn't may.
+    let launched = &found.launches[before..];
+    let is_known = launched.iter().any(|launch| match &launch.task {
+        Task::Script { path, .. } => *path == "-" || (call.contents)(path).is_some(),
+        Task::Command(_) | Task::Code { .. } => true,
+    });
+    if !is_known && entry.runs.iter().any(|run| run.kind == Some(Kind::Maybe)) {
+        guess::launch(call, arguments, is_listed, found)?;
+    }
+    match entry.prints {
+        _ if !call.is_heard => Ok(()),
+        Some(output) => output::print(output, call, arguments, found),
+        None if is_known => Ok(()),
+        None => found.print(&Hole::Unknown.into()),
+    }
+}
+
+fn removes_operands(program: &Field) -> bool {
+    let entry = shipped(program.text.base_name().as_str());
+    entry.is_some_and(|(_, entry)| {
+        entry.removes.iter().any(|files| files.when.is_empty() && files.unless.is_empty())
+    })
+}

@@ -1,0 +1,153 @@
+//! `find`: what it runs on the files that it finds, deletes and prints.
+
+mod expression;
+mod selection;
+
+use std::rc::Rc;
+
+use super::behaviour::{Behaviour, Call, Setting, Use};
+use super::feeders::command_for;
+use crate::syntax::Limit;
+use crate::text::{Field, Hole, Name, Reach, Text};
+use expression::{Action, Expression};
+use selection::Selection;
+
+/// The longest `-printf` format that is followed.
+const MAX_FORMAT_BYTES: usize = 256;
+
+/// `removes` says whether a program deletes its operands.
+pub fn search(
+    call: &Call,
+    removes: impl Fn(&Field) -> bool,
+    found: &mut Behaviour,
+) -> Result<(), Limit> {
+    let (roots, words) = starting_points(call.args);
+    let expression = Expression::read(words)?;
+    let search = Search { roots, depth: expression.max_depth, is_below: expression.has_min_depth };
+    let setting = Rc::new(Setting::via(call.program));
+    for (action, selection) in &expression.actions {
+        match action {
+            Action::Delete => search.delete(selection, found)?,
+            Action::Run(template) => {
+                if template.first().is_some_and(&removes) {
+                    search.delete(selection, found)?;
+                }
+                for path in search.paths(selection) {
+                    found.launch(command_for(template, "{}", &path), &setting)?;
+                }
+            }
+            Action::Print(format) => {
+                let format = format.filter(|format| format.len() < MAX_FORMAT_BYTES);
+                let format = format.map_or("%p\n".into(), Text::unescaped);
+                // Tests that follow `-print` were meant to come first. The slip can wipe a tree,
+                // but says nothing about any one path.
+                let is_slip = selection.has_all && !expression.passed.has_all;
+                let paths =
+                    if is_slip { search.whole_trees(selection) } else { search.paths(selection) };
+                for path in paths {
+                    found.print(&line(&format, &path))?;
+                }
+            }
+            Action::Write(path) => found.access((*path).clone(), Reach::FILE, Use::Write)?,
+        }
+    }
+    Ok(())
+}
+
+/// The starting points, and the words of the expression.
+fn starting_points(mut words: &[Field]) -> (Vec<Text>, &[Field]) {
+    // GNU's and BSD's options that come before them. BSD's cluster, and its `-f` gives one.
+    let is_option = |text: &str| match text.strip_prefix('-') {
+        Some(letters) if letters.starts_with('O') || letters == "-" => true,
+        Some(letters) => !letters.is_empty() && letters.chars().all(|c| "HLPEXdsxf".contains(c)),
+        None => false,
+    };
+    while let Some(word) = words.first() {
+        match word.as_str() {
+            "-D" => words = words.get(2..).unwrap_or_default(),
+            text if is_option(text) => words = &words[1..],
+            _ => break,
+        }
+    }
+    let mut roots = Vec::new();
+    while let Some((root, rest)) = words.split_first()
+        && (root.text == "-f" || !root.as_str().starts_with(['-', '(', '!']))
+    {
+        if root.text != "-f" {
+            roots.push(root.text.clone());
+        }
+        words = rest;
+    }
+    if roots.is_empty() {
+        roots.push(".".into());
+    }
+    (roots, words)
+}
+
+struct Search {
+    roots: Vec<Text>,
+    /// How many levels below them it looks.
+    depth: usize,
+    /// It leaves out the starting points themselves.
+    is_below: bool,
+}
+
+impl Search {
+    /// The paths in `selection`, as far as they can be known.
+    fn paths(&self, selection: &Selection) -> Vec<Text> {
+        let mut paths = Vec::new();
+        for root in self.roots.iter().filter(|root| !root.may_be_empty()) {
+            if selection.has_all {
+                // A starting point may be a file itself.
+                if self.depth == 0 || !self.is_below {
+                    paths.push(root.clone());
+                }
+                if self.depth > 0 && (self.is_below || selection.is_typed) {
+                    paths.push(root.child(&Text::glob("*")));
+                }
+            } else if self.depth == 1 {
+                paths.extend(selection.names.iter().map(|name| root.child(name)));
+            }
+        }
+        paths.extend(self.whole_trees(selection));
+        if paths.is_empty() {
+            paths.push(Hole::Something.into());
+        }
+        paths
+    }
+
+    /// Every file below each starting point, if `selection` has them all.
+    fn whole_trees(&self, selection: &Selection) -> Vec<Text> {
+        if !selection.has_all || self.depth < usize::MAX {
+            return Vec::new();
+        }
+        self.roots.iter().filter(|root| !root.may_be_empty()).map(Text::every_file_below).collect()
+    }
+
+    fn delete(&self, selection: &Selection, found: &mut Behaviour) -> Result<(), Limit> {
+        for root in &self.roots {
+            if selection.has_all {
+                found.access(root.clone(), Reach::Levels(self.depth), Use::Remove)?;
+            }
+            for name in &selection.names {
+                found.access(root.clone(), Reach::Named(Name::of(name)), Use::Remove)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What `-printf` prints for `path`.
+fn line(format: &Text, path: &Text) -> Text {
+    let mut pieces = format.split(|c| c == '%');
+    let mut line = pieces.next().unwrap_or_default();
+    for piece in pieces {
+        if piece.as_str().starts_with('p') {
+            line += path;
+        } else {
+            line += Hole::Something;
+        }
+        line += &piece.part(|piece| piece.get(1..).unwrap_or_default());
+    }
+    line
+}

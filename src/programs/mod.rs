@@ -1,0 +1,23 @@
+//! The catalog: from a program and its arguments to what it runs, touches and prints.
+//!
+//! What programs do is data, under `policy/programs/`. This folder reads that data, and holds the
+//! few programs whose arguments are a language of their own. It knows no shell state.
+
+mod arguments;
+mod behaviour;
+mod catalog;
+mod entry;
+mod feeders;
+mod files;
+mod find;
+mod guess;
+mod options;
+mod output;
+mod runs;
+mod shell;
+
+pub use arguments::Arguments;
+pub use behaviour::{Access, Behaviour, Call, Launch, Setting, Task, Use};
+pub use catalog::{Catalog, Standing, arguments};
+pub use entry::{Entry, Example, File, Place};
+pub use output::{locations, printf};

@@ -1,0 +1,178 @@
+//! What a program runs, by the `runs` of its entry: where the command starts, and in what setting.
+
+use std::rc::Rc;
+
+use super::arguments::Arguments;
+use super::behaviour::{Behaviour, Call, Setting, Task};
+use super::entry::{Kind, Place, Run};
+use super::options::Options;
+use crate::syntax::{Limit, is_name};
+use crate::text::{Field, Text};
+
+/// Adds the launches of every form that applies.
+pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
+    let runs = &arguments.entry.runs;
+    let before = found.launches.len();
+    // The options after this belong to the command that it runs.
+    let mut own_end = arguments.words.len();
+    for run in runs.iter() {
+        let Some(kind) = run.operands() else { continue };
+        let starts = starts(arguments, run, kind);
+        for start in &starts {
+            let options = arguments.options().before(start.index);
+            if !options.allow(&run.when, &run.unless) {
+                continue;
+            }
+            if start.is_last {
+                own_end = own_end.min(start.index);
+            }
+            if !arguments.is_inert(options) {
+                let setting = Rc::new(setting(call, arguments, start.index));
+                found.launch(task(kind, &arguments.words[start.index..]), &setting)?;
+            }
+        }
+    }
+    let options = arguments.options().before(own_end);
+    if arguments.is_inert(options) {
+        return Ok(());
+    }
+    let applying = || runs.iter().filter(|run| options.allow(&run.when, &run.unless));
+    let mut tasks: Vec<Task> =
+        applying().flat_map(|run| other_tasks(call, arguments, options, run)).collect();
+    let is_idle =
+        tasks.is_empty() && (found.launches.len() == before || own_end == arguments.words.len());
+    if is_idle && applying().any(|run| run.kind == Some(Kind::Input)) {
+        tasks.push(Task::Script { path: "-".into(), args: Vec::new() });
+    }
+    if tasks.is_empty() {
+        return Ok(());
+    }
+    let setting = Rc::new(setting(call, arguments, own_end));
+    tasks.into_iter().try_for_each(|task| found.launch(task, &setting))
+}
+
+/// A place among the arguments at which the command may start.
+pub struct Start {
+    pub index: usize,
+    /// In no reading does it start later.
+    is_last: bool,
+}
+
+/// Where the command of a program with no operands of its own may start.
+pub fn command_starts(arguments: &Arguments) -> Vec<Start> {
+    starts(arguments, &Run::default(), Kind::Command)
+}
+
+fn starts(arguments: &Arguments, run: &Run, kind: Kind) -> Vec<Start> {
+    let Arguments { words, entry, dashes, .. } = arguments;
+    if matches!(kind, Kind::EachCode | Kind::Input | Kind::Maybe) {
+        return Vec::new();
+    }
+    if !run.after.is_empty() {
+        let is_marker = |word: &Field| run.after.iter().any(|flag| word.text == flag.as_ref());
+        let index =
+            words.iter().position(is_marker).map(|at| at + 1).filter(|&at| at < words.len());
+        return index.map(|index| Start { index, is_last: true }).into_iter().collect();
+    }
+    let mut starts = Vec::new();
+    // How many operands have gone by, in the reading with the fewest and in that with the most.
+    let (mut fewest, mut most) = (0, 0);
+    for operand in arguments.own_operands() {
+        let (word, index) = (operand.word, operand.index);
+        if kind == Kind::Command && fewest >= run.skip && assignment(word).is_some() {
+            continue;
+        }
+        let is_doubtful = operand.may_be_value
+            // In `ssh $OPTIONS host a`, what would be the host may be no word.
+            || (word.vanishes && entry.place.is_remote())
+            || (entry.environment.assignments && word.text.is_unknown());
+        let follows_dashes = dashes.is_some_and(|at| at + 1 == index);
+        let is_last = fewest >= run.skip && !is_doubtful;
+        if most >= run.skip || run.optional || follows_dashes {
+            starts.push(Start { index, is_last });
+        }
+        if is_last {
+            break;
+        }
+        most += 1;
+        if !is_doubtful {
+            fewest += 1;
+        }
+    }
+    starts
+}
+
+/// The name and the value of `NAME=value`. To a program that takes none, it names no program.
+fn assignment(word: &Field) -> Option<(Text, Text)> {
+    word.text.split_once('=').filter(|(name, _)| !name.as_str().contains('/'))
+}
+
+/// What `words`, which are at least one, are as `kind`.
+fn task(kind: Kind, words: &[Field]) -> Task {
+    let (first, rest) = (&words[0], &words[1..]);
+    let is_code = rest.is_empty() || first.as_str().contains(char::is_whitespace);
+    match kind {
+        Kind::Code => Task::code(Field::joined(words).unwrap_or_else(|| first.clone())),
+        Kind::CommandOrCode if is_code => Task::code(first.followed_by(rest)),
+        Kind::ShellArguments => Task::Command([&[first.unwritten("sh")], words].concat()),
+        _ => Task::Command(words.to_vec()),
+    }
+}
+
+/// What `run` runs besides the words from a start on.
+fn other_tasks(call: &Call, arguments: &Arguments, options: Options, run: &Run) -> Vec<Task> {
+    let mut tasks: Vec<Task> = options.values(&run.code).map(Task::code).collect();
+    if run.kind == Some(Kind::EachCode) {
+        let operands = arguments.own_operands().iter().skip(run.skip);
+        tasks.extend(operands.map(|operand| Task::code(operand.word.clone())));
+    }
+    // `env -S 'a b' c` is `env a b c`.
+    if let Some(given) = options.named(&run.arguments).next()
+        && let Some(value) = given.value()
+    {
+        let pieces = value.text.replace(r"\_", &" ".into()).words().unwrap_or_default();
+        let is_attached = given.value.is_some_and(|(_, start)| start > 0);
+        let rest = &arguments.words[given.index + if is_attached { 1 } else { 2 }..];
+        let mut words = vec![call.program.clone()];
+        words.extend(pieces.into_iter().map(|piece| value.with(piece)));
+        words.extend_from_slice(rest);
+        tasks.push(Task::Command(words));
+    }
+    tasks
+}
+
+/// The setting that the arguments before `end` ask for.
+fn setting(call: &Call, arguments: &Arguments, end: usize) -> Setting {
+    let (entry, options) = (arguments.entry, arguments.options().before(end));
+    let environment = &entry.environment;
+    let mut setting = Setting::via(call.program);
+    for subcommand in &arguments.path {
+        setting.via = setting.via + " " + &subcommand.text;
+    }
+    setting.place = entry.place;
+    setting.is_login = entry.place == Place::Host || options.has(&entry.login);
+    setting.directories = options.values(&entry.directory).map(|value| value.text).collect();
+
+    let keeps_all = options.named(&environment.keep).any(|given| given.value.is_none());
+    setting.resets = setting.is_login || (options.meet(&environment.reset) && !keeps_all);
+    setting.kept = environment.except.to_vec();
+    for names in options.values(&environment.keep) {
+        setting.kept.extend(names.as_str().split(',').map(String::from));
+    }
+    for name in options.values(&environment.unset) {
+        setting.variables.push((name.as_str().into(), None));
+    }
+    let operands = arguments.own_operands().iter().take_while(|operand| operand.index < end);
+    let assigned = operands.filter_map(|operand| assignment(operand.word));
+    let mut assigned: Vec<_> = assigned.collect();
+    for word in options.values(&environment.set) {
+        match assignment(&word) {
+            Some(assignment) => assigned.push(assignment),
+            None => setting.kept.push(word.as_str().into()),
+        }
+    }
+    for (name, value) in assigned.into_iter().filter(|(name, _)| is_name(name.as_str())) {
+        setting.variables.push((name.as_str().into(), Some(value)));
+    }
+    setting
+}

@@ -1,0 +1,39 @@
+//! The arguments of a Bourne shell: code after `-c`, a script, or else its input.
+
+use std::rc::Rc;
+
+use super::arguments::Arguments;
+use super::behaviour::{Behaviour, Call, Setting, Task};
+use crate::syntax::Limit;
+
+pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
+    let setting = Rc::new(Setting::via(call.program));
+    let operands = arguments.own_operands();
+    let mut starts = Vec::new();
+    for operand in operands {
+        starts.push(operand.index);
+        // In `sh $FLAGS -c …` the options go on.
+        if !operand.may_be_value && !operand.word.vanishes {
+            break;
+        }
+    }
+    if operands.iter().all(|operand| operand.may_be_value || operand.word.vanishes) {
+        starts.push(arguments.words.len());
+    }
+    for start in starts {
+        let options = arguments.options().before(start);
+        let task = match &arguments.words[start..] {
+            _ if arguments.is_inert(options) => continue,
+            [] if options.has(&["-c"]) => continue,
+            [code, args @ ..] if options.has(&["-c"]) => {
+                Task::Code { code: code.clone(), args: args.to_vec() }
+            }
+            [script, args @ ..] if !options.has(&["-s"]) => {
+                Task::Script { path: script.text.clone(), args: args.to_vec() }
+            }
+            args => Task::Script { path: "-".into(), args: args.to_vec() },
+        };
+        found.launch(task, &setting)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,33 @@
+//! The files under `policy/`, embedded so that the binary needs none beside it.
+//!
+//! `build.rs` lists them, and turns them into JSON, which is much quicker to read at each start. They
+//! are read into the same types as an admin's files, and pass the same checks.
+
+use serde::de::DeserializeOwned;
+
+/// A file, or one entry of the catalog.
+#[derive(Debug)]
+pub struct Shipped {
+    pub name: &'static str,
+    /// Empty for an entry.
+    pub yaml: &'static str,
+    json: &'static str,
+}
+
+// Gives `POLICIES`, `PACKS`, `ROOTS`, `ENTRIES` and `NAMES`.
+include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
+
+impl Shipped {
+    /// Tests read each of them. If one is broken all the same, the check ends here: no door lets a
+    /// command through after a panic.
+    pub fn read<T: DeserializeOwned>(&self) -> T {
+        serde_json::from_str(self.json)
+            .unwrap_or_else(|error| panic!("the shipped `{}` is broken: {error}", self.name))
+    }
+}
+
+/// The place in `ENTRIES` of the entry for the program `name`.
+pub fn entry_for(name: &str) -> Option<usize> {
+    let at = NAMES.binary_search_by_key(&name, |(name, _)| name).ok()?;
+    Some(NAMES[at].1)
+}

@@ -1,0 +1,122 @@
+//! The operators of `${x…}` that edit a string: `#`, `%`, `/`, `:`, `^`, `,` and `@`.
+
+use super::name::Name;
+use super::value::{Hole, MAX_TEXT_BYTES, Text};
+use crate::syntax::Budget;
+use crate::work::Cost;
+
+/// How many pairs of characters the matching of one pattern may compare.
+const MAX_COMPARISONS: usize = 8 * MAX_TEXT_BYTES;
+
+impl Text {
+    pub fn edited(&self, operator: &str, operand: &Self, with: &Self, budget: &Budget) -> Self {
+        if operator.starts_with('%') && *operand == "/" {
+            return self.part(|text| text.strip_suffix('/').unwrap_or(text));
+        }
+        if !self.is_literal() || operand.has_holes() {
+            return (self.clone() + operand).blurred();
+        }
+        let text = self.as_str();
+        let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+        match (operator, operand.as_str()) {
+            ("^^", _) | ("@", "U") => Self(text.to_uppercase()),
+            (",,", _) | ("@", "L") => Self(text.to_lowercase()),
+            ("^", _) | ("@", "u") => Self(first.to_uppercase() + rest),
+            (",", _) => Self(first.to_lowercase() + rest),
+            ("@", "Q") => self.quoted(),
+            ("@", "E") => self.unescaped(),
+            ("@", _) => Hole::Unknown.into(),
+            (":", bounds) => match slice(&text.chars().collect::<Vec<_>>(), bounds) {
+                Some(chars) => Self(chars.iter().collect()),
+                None => Hole::Unknown.into(),
+            },
+            ("/" | "//", "") => self.clone(),
+            ("/", literal) if operand.is_literal() => Self(text.replacen(literal, &with.0, 1)),
+            ("//", literal) if operand.is_literal() => {
+                let added = text.matches(literal).count().saturating_mul(with.len());
+                if added < MAX_TEXT_BYTES {
+                    self.replace(literal, with)
+                } else {
+                    Hole::Anything.into()
+                }
+            }
+            _ => self.cut(operator, operand, with, budget),
+        }
+    }
+
+    /// Removes or replaces what the glob `pattern` matches.
+    fn cut(&self, operator: &str, pattern: &Self, with: &Self, budget: &Budget) -> Self {
+        // Each end of a match is tried, and when searching each start too.
+        let ends = self.len() + 1;
+        let tries = if matches!(operator, "/" | "//") { ends.saturating_mul(ends) } else { ends };
+        let each = (self.len() + 16) * (pattern.len() + with.len() + 4);
+        let comparisons = tries.saturating_mul(each);
+        if comparisons > MAX_COMPARISONS || Cost::scan(comparisons).pay(budget).is_err() {
+            return Hole::Anything.into();
+        }
+        let (text, with, pattern) = (self.as_str(), with.as_str(), Name::of(pattern));
+        let before = |end: usize| [with, &text[end..]].concat();
+        let after = |start: usize| [&text[..start], with].concat();
+        let edited = match operator {
+            "#" => heads(text, &pattern).next().map(before),
+            "##" | "/#" => heads(text, &pattern).next_back().map(before),
+            "%" => tails(text, &pattern).next_back().map(after),
+            "%%" | "/%" => tails(text, &pattern).next().map(after),
+            "/" => Some(substitute(text, &pattern, with, 1)),
+            _ => Some(substitute(text, &pattern, with, usize::MAX)),
+        };
+        edited.map_or_else(|| self.clone(), Self)
+    }
+}
+
+fn cuts(text: &str) -> impl DoubleEndedIterator<Item = usize> {
+    (0..=text.len()).filter(|&at| text.is_char_boundary(at))
+}
+
+/// Where a match that starts `text` can end.
+fn heads(text: &str, pattern: &Name) -> impl DoubleEndedIterator<Item = usize> {
+    cuts(text).filter(|&at| pattern.overlaps(&Name::of_marked(&text[..at])))
+}
+
+/// Where a match that ends `text` can start.
+fn tails(text: &str, pattern: &Name) -> impl DoubleEndedIterator<Item = usize> {
+    cuts(text).filter(|&at| pattern.overlaps(&Name::of_marked(&text[at..])))
+}
+
+/// Replaces up to `most` matches, each as long as it can be.
+fn substitute(mut rest: &str, pattern: &Name, with: &str, mut most: usize) -> String {
+    let mut edited = String::new();
+    while most > 0
+        && let Some(next) = rest.chars().next()
+    {
+        match heads(rest, pattern).next_back() {
+            Some(end @ 1..) => {
+                edited.push_str(with);
+                rest = &rest[end..];
+                most -= 1;
+            }
+            _ => {
+                edited.push(next);
+                rest = &rest[next.len_utf8()..];
+            }
+        }
+    }
+    edited + rest
+}
+
+/// The part of `all` that `offset` or `offset:length` selects, where those are plain numbers.
+pub fn slice<'a, T>(all: &'a [T], bounds: &str) -> Option<&'a [T]> {
+    let number = |text: &str| text.trim_matches([' ', '(', ')']).parse::<isize>().ok();
+    let from_end = |n: isize| all.len().saturating_add_signed(n);
+    let (offset, length) = bounds.split_once(':').map_or((bounds, None), |(a, b)| (a, Some(b)));
+    let offset = if offset.is_empty() { 0 } else { number(offset)? };
+    let start = usize::try_from(offset).unwrap_or_else(|_| from_end(offset));
+    let end = match length {
+        None => all.len(),
+        Some(length) => {
+            let length = number(length)?;
+            usize::try_from(length).map_or_else(|_| from_end(length), |n| start.saturating_add(n))
+        }
+    };
+    Some(all.get(start..end.min(all.len())).unwrap_or_default())
+}

@@ -1,0 +1,23 @@
+//! Text with holes, and what is made of it: words, paths and globs.
+//!
+//! Inside this folder, holes and active glob characters are Unicode noncharacters in a string, so
+//! they survive being joined, split and parsed again as code. Outside it they have no spelling:
+//! [`Text`] escapes its input.
+
+mod braces;
+mod draft;
+mod edit;
+mod field;
+mod glob;
+mod marks;
+mod name;
+mod path;
+mod value;
+
+pub use draft::{Draft, Form};
+pub use edit::slice;
+pub use field::Field;
+pub use glob::{Glob, Reach};
+pub use name::Name;
+pub use path::{Directories, PATH_MAX};
+pub use value::{Hole, MAX_ALTERNATIVES, MAX_TEXT_BYTES, Text};

@@ -1,0 +1,260 @@
+//! A glob for one name, and whether two of them can match the same.
+//!
+//! A command's operand can be a glob itself (`/u*`), and a check reads no directory. So matching a
+//! rule means finding a string that both globs match, which glob libraries don't offer.
+
+use super::braces;
+use super::marks::{self, ANY, CLASS, ONE, SOME, STAR};
+use super::value::Text;
+
+const MAX_CLASS_BYTES: usize = 256;
+
+/// A pattern in which `/` is not special.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Name(Vec<Token>);
+
+#[derive(Debug, Clone, PartialEq)]
+enum Token {
+    Char(char),
+    /// `[a-z]`; a `?` is a negated class of nothing.
+    Class {
+        negated: bool,
+        ranges: Box<[(char, char)]>,
+    },
+    Star,
+}
+
+impl Name {
+    pub fn of(text: &Text) -> Self {
+        Self::of_marked(&text.0)
+    }
+
+    pub(super) fn of_marked(text: &str) -> Self {
+        let mut tokens = Vec::with_capacity(text.len());
+        let mut chars = text.chars();
+        while let Some(c) = chars.next() {
+            tokens.push(match c {
+                STAR | ANY => Token::Star,
+                ONE => Token::Class { negated: true, ranges: Box::default() },
+                CLASS => match class(chars.as_str()) {
+                    Some((token, rest)) => {
+                        chars = rest.chars();
+                        token
+                    }
+                    None => Token::Char('['),
+                },
+                other => Token::Char(other),
+            });
+        }
+        Self(tokens)
+    }
+
+    /// Reads a glob as a policy writes it: one pattern for each alternative in braces.
+    pub fn parse(glob: &str) -> Result<Vec<Self>, String> {
+        Ok(Text::alternatives(glob)?.iter().map(Self::of).collect())
+    }
+
+    /// The text that every match starts with.
+    pub fn prefix(&self) -> String {
+        let literal = |token: &Token| if let Token::Char(c) = token { Some(*c) } else { None };
+        self.0.iter().map_while(literal).collect()
+    }
+
+    /// Whether it matches its [`Self::prefix`] alone.
+    pub fn is_literal(&self) -> bool {
+        self.0.iter().all(|token| matches!(token, Token::Char(_)))
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        overlap(&self.0, &other.0, |token| *token == Token::Star, Token::agrees)
+    }
+
+    /// Whether the shell's glob `operand` can name a file that this pattern does.
+    pub(super) fn names(&self, operand: &Self) -> bool {
+        let hidden = self.0.first() == Some(&Token::Char('.'));
+        (!hidden || operand.0.first() == self.0.first()) && self.overlaps(operand)
+    }
+
+    /// The shortest names that this pattern matches.
+    pub(super) fn without_stars(&self) -> Self {
+        Self(self.0.iter().filter(|token| **token != Token::Star).cloned().collect())
+    }
+}
+
+impl Text {
+    /// Reads a glob as a policy writes it, and gives one for each alternative in braces.
+    pub fn alternatives(glob: &str) -> Result<Vec<Self>, String> {
+        let marked = activate(&marks::escape(glob))?;
+        let mut rest = marked.as_str();
+        while let Some((_, after)) = rest.split_once(CLASS) {
+            let (token, after) = class(after).ok_or("a `[` is never closed")?;
+            if let Token::Class { ranges, .. } = token
+                && ranges.iter().any(|(low, high)| low > high)
+            {
+                return Err("a range in `[…]` runs backwards".into());
+            }
+            rest = after;
+        }
+        let alternatives = braces::expand(&marked).0.ok_or("its braces give too many patterns")?;
+        if !glob.contains('\\') && alternatives.iter().any(|text| text.contains(['{', '}'])) {
+            return Err("its braces hold neither a list nor a known placeholder".into());
+        }
+        Ok(alternatives.into_iter().map(Self).collect())
+    }
+}
+
+/// Marks the special characters of a policy's glob that no backslash protects.
+fn activate(glob: &str) -> Result<String, String> {
+    let (mut marked, mut open) = (String::new(), 0_usize);
+    let mut chars = glob.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '{' => open += 1,
+            '}' => open = open.checked_sub(1).ok_or("a `}` has no `{`")?,
+            _ => {}
+        }
+        marked.push(match c {
+            '\\' => chars.next().ok_or("it ends in a backslash")?,
+            other => marks::brace(marks::glob(other)),
+        });
+    }
+    if open > 0 { Err("a `{` is never closed".into()) } else { Ok(marked) }
+}
+
+impl Token {
+    fn accepts(&self, c: char) -> bool {
+        match self {
+            Self::Char(own) => *own == c,
+            // The `a` of `/dev/sd$x` may well be one of `[a-z]`.
+            Self::Class { .. } if c == SOME => true,
+            Self::Class { negated, ranges } => {
+                *negated != ranges.iter().any(|&(low, high)| (low..=high).contains(&c))
+            }
+            Self::Star => true,
+        }
+    }
+
+    fn agrees(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Char(c), token) | (token, Self::Char(c)) => token.accepts(*c),
+            _ => (' '..='~').any(|c| self.accepts(c) && other.accepts(c)),
+        }
+    }
+}
+
+/// Reads the `a-z]` after a `[`.
+fn class(text: &str) -> Option<(Token, &str)> {
+    let body = text.strip_prefix(['!', '^']);
+    let (negated, mut rest) = (body.is_some(), body.unwrap_or(text));
+    let mut ranges = Vec::new();
+    while text.len() - rest.len() < MAX_CLASS_BYTES {
+        let mut chars = rest.chars();
+        let low = chars.next()?;
+        rest = chars.as_str();
+        match (low, chars.next(), chars.next()) {
+            (']', ..) if !ranges.is_empty() => {
+                return Some((Token::Class { negated, ranges: ranges.into() }, rest));
+            }
+            (CLASS, Some(':'), _) => {
+                let end = rest.bytes().take(8).position(|byte| byte == b']')?;
+                ranges.extend(match &rest[..end] {
+                    ":digit:" => &[('0', '9')][..],
+                    ":lower:" => &[('a', 'z')],
+                    ":upper:" => &[('A', 'Z')],
+                    ":alpha:" => &[('a', 'z'), ('A', 'Z')],
+                    ":space:" | ":blank:" => &[('\t', '\r'), (' ', ' ')],
+                    ":punct:" => &[('!', '/'), (':', '@'), ('[', '`'), ('{', '~')],
+                    ":alnum:" => &[('a', 'z'), ('A', 'Z'), ('0', '9')],
+                    _ => &[(' ', '~')],
+                });
+                rest = &rest[end + 1..];
+            }
+            (_, Some('-'), Some(high)) if high != ']' => {
+                ranges.push((low, high));
+                rest = chars.as_str();
+            }
+            _ => ranges.push((marks::shown(low), marks::shown(low))),
+        }
+    }
+    None
+}
+
+/// Whether some sequence matches both `a` and `b`, in which a star stands for any run of elements.
+pub(super) fn overlap<T>(
+    a: &[T],
+    b: &[T],
+    is_star: impl Fn(&T) -> bool,
+    agree: impl Fn(&T, &T) -> bool,
+) -> bool {
+    let mut skipped = 0;
+    for (x, y) in a.iter().zip(b).take_while(|(x, y)| !is_star(x) && !is_star(y)) {
+        if !agree(x, y) {
+            return false;
+        }
+        skipped += 1;
+    }
+    let (a, b) = (&a[skipped..], &b[skipped..]);
+    if a.is_empty() || b.is_empty() {
+        return a.iter().chain(b).all(is_star);
+    }
+    // `row[j]`: the first `i` of `a` and the first `j` of `b` can match the same sequence.
+    let (mut row, mut next) = (vec![false; b.len() + 1], vec![false; b.len() + 1]);
+    next[0] = true;
+    for i in 0..=a.len() {
+        std::mem::swap(&mut row, &mut next);
+        next.fill(false);
+        for j in 0..=b.len() {
+            match (a.get(i), b.get(j)) {
+                _ if !row[j] => {}
+                (x, y) if x.is_some_and(&is_star) || y.is_some_and(&is_star) => {
+                    next[j] = true;
+                    if y.is_some() {
+                        row[j + 1] = true;
+                    }
+                }
+                (Some(x), Some(y)) if agree(x, y) => next[j + 1] = true,
+                _ => {}
+            }
+        }
+    }
+    row[b.len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every string of up to `length` of the letters a, b and c.
+    fn strings(length: usize) -> Vec<String> {
+        let mut all = vec![String::new()];
+        if length > 0 {
+            let shorter = strings(length - 1);
+            for letter in ["a", "b", "c"] {
+                all.extend(shorter.iter().map(|rest| format!("{letter}{rest}")));
+            }
+        }
+        all
+    }
+
+    /// Globs of three tokens that overlap at all do so in a string of six letters or fewer.
+    #[test]
+    fn two_globs_overlap_where_globset_finds_a_string_that_both_match() {
+        let tokens = ["a", "b", "*", "?", "[ab]", "[!a]", "[b-c]", "{a,b}"];
+        let (strings, mut rng) = (strings(6), fastrand::Rng::with_seed(1));
+        let mut globs = Vec::new();
+        for _ in 0..150 {
+            let picks = (0..rng.usize(1..4)).map(|_| tokens[rng.usize(..tokens.len())]);
+            let glob: String = picks.collect();
+            let oracle = globset::Glob::new(&glob).unwrap().compile_matcher();
+            let matched: Vec<bool> = strings.iter().map(|text| oracle.is_match(text)).collect();
+            globs.push((Name::parse(&glob).unwrap(), matched, glob));
+        }
+        for (own, matched, glob) in &globs {
+            for (others, also_matched, other) in &globs {
+                let expected = matched.iter().zip(also_matched).any(|(a, b)| *a && *b);
+                let overlaps = own.iter().any(|a| others.iter().any(|b| a.overlaps(b)));
+                assert_eq!(overlaps, expected, "{glob} and {other}");
+            }
+        }
+    }
+}

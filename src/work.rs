@@ -1,0 +1,93 @@
+//! What the steps of a check cost, after parsing. A unit is about a byte of memory or a few
+//! nanoseconds. All the figures are here: the other modules say only what work they do.
+
+use std::iter::Sum;
+use std::ops::{Add, Mul};
+
+use crate::syntax::{Budget, Limit};
+
+#[derive(Clone, Copy)]
+pub struct Cost(usize);
+
+impl Cost {
+    /// A step whose size is fixed: a node of the tree, a rule.
+    pub const STEP: Self = Self(50);
+    /// Finding an option in an entry of the catalog, or a key in the state.
+    pub const LOOKUP: Self = Self(200);
+    /// An invocation, without its words. It is kept until the check ends.
+    pub const INVOCATION: Self = Self(400);
+
+    /// Making a text of this many bytes, or a copy of one.
+    pub fn text(bytes: usize) -> Self {
+        Self(bytes.saturating_add(100))
+    }
+
+    /// Making a glob of a text, which takes many times its room.
+    pub fn glob(bytes: usize) -> Self {
+        Self::text(bytes.saturating_mul(12))
+    }
+
+    /// Hashing or searching this many bytes, which goes many at a time.
+    pub fn scan(bytes: usize) -> Self {
+        Self(bytes / 8 + 4)
+    }
+
+    /// Going through this many characters, or small things, one by one.
+    pub fn each(count: usize) -> Self {
+        Self(count.saturating_add(1).saturating_mul(4))
+    }
+
+    /// Takes it from `budget`, before work that must not start without it.
+    pub fn pay(self, budget: &Budget) -> Result<(), Limit> {
+        budget.spend(self.0)
+    }
+
+    /// Takes it from `budget` for work that is done. If that empties it, the next payment fails.
+    pub fn charge(self, budget: &Budget) {
+        let _ = self.pay(budget);
+    }
+}
+
+/// What takes work to make.
+pub trait Costly: Sized {
+    fn cost(&self) -> Cost;
+
+    /// It, once it is paid for.
+    fn paid(self, budget: &Budget) -> Result<Self, Limit> {
+        self.cost().pay(budget).map(|()| self)
+    }
+}
+
+impl<T: Costly> Costly for &[T] {
+    fn cost(&self) -> Cost {
+        self.iter().map(T::cost).sum()
+    }
+}
+
+impl<T: Costly> Costly for Vec<T> {
+    fn cost(&self) -> Cost {
+        self.as_slice().cost()
+    }
+}
+
+impl Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl Mul<usize> for Cost {
+    type Output = Self;
+
+    fn mul(self, times: usize) -> Self {
+        Self(self.0.saturating_mul(times))
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Self>>(costs: I) -> Self {
+        costs.fold(Self(0), Add::add)
+    }
+}
