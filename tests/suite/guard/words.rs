@@ -28,6 +28,7 @@ pub const WRAPPERS: &[&str] = &[
     "../bin/env ¤",
     "2>./f ¤",
     "find f -exec ¤ \\;",
+    "find f -type f -exec ¤ {} +",
     "find d -maxdepth 0 \\( -name x -o -type d \\) -exec ¤ ';'",
     "find f -exec true \\; -execdir ¤ \\;",
     "find d/ -name e -exec ¤ {} \\;",
@@ -64,11 +65,18 @@ pub const NAMES: &[(&str, &str)] = &[
     ("{ v=a/b/mark; ¤; }", "${v##*/}"),
     ("{ v=mork; ¤; }", "${v/o/a}"),
     ("{ g№() { local v=mark; ¤; }; g№; }", "$v"),
+    ("{ v=a; g№() { local v; ¤; }; g№; }", "${v}mark"),
     ("{ v=mark; g№() { local v=a; }; g№; ¤; }", "$v"),
     ("{ v=a; g№() { ¤; }; h№() { local v=mark; g№; }; h№; }", "$v"),
     ("{ v=mark; g№() { v=a; }; h№() { local v; g№; }; h№; ¤; }", "$v"),
+    ("{ \\export v=mark; ¤; }", "$v"),
+    ("{ builtin declare v=mark; ¤; }", "$v"),
     ("env v=mark bash -c §", "$v"),
+    ("{ export v=a; env -u v bash -c §; }", "${v}mark"),
+    ("{ export v=a; env -i PATH=\"$PATH\" bash -c §; }", "${v:-mark}"),
     ("¤", "${ echo mark; }"),
+    ("¤", "${| REPLY=ma; }rk"),
+    ("{ v=a; : ${ v=mark; }; ¤; }", "$v"),
     ("{ v=mark; : ${ local v=a; }; ¤; }", "$v"),
     ("{ REPLY=mark; : ${| REPLY=a; }; ¤; }", "$REPLY"),
 ];
@@ -116,6 +124,7 @@ pub const ARGUMENTS: &[&str] = &[
     "--path=../a",
     ">d/../f",
     "\"${ echo a  b; }\"",
+    "${| REPLY='a b'; }",
 ];
 
 /// Commands that only mention `mark`.
