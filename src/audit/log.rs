@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 use std::time::Duration;
 use std::{fmt, io, thread};
 
+use tokio::sync::oneshot;
+
 use super::Event;
 use super::file::Appender;
 use super::redact::Redactor;
@@ -12,6 +14,9 @@ use crate::policy::AuditSettings;
 
 /// How long anyone waits for a record to be written.
 const PATIENCE: Duration = Duration::from_millis(100);
+
+/// That wait is counted in this many slices, so that a process that is paused loses only one.
+const SLICES: u32 = 10;
 
 /// How long an exiting process waits for the records of a stalled log.
 const LAST_CHANCE: Duration = Duration::from_millis(500);
@@ -44,9 +49,9 @@ struct Job {
 
 impl Log {
     pub async fn record(&self, settings: &AuditSettings, event: Event<'_>) -> Option<String> {
-        let (done, written) = tokio::sync::oneshot::channel();
+        let (done, written) = oneshot::channel();
         let outcome = match self.submit(settings, &event, |outcome| drop(done.send(outcome))) {
-            Ok(()) => tokio::time::timeout(PATIENCE, written).await.ok().and_then(Result::ok),
+            Ok(()) => patiently(written).await,
             Err(error) => Some(Err(error)),
         };
         self.warning(settings, outcome)
@@ -56,7 +61,7 @@ impl Log {
     pub fn record_blocking(&self, settings: &AuditSettings, event: Event<'_>) -> Option<String> {
         let (done, written) = mpsc::channel();
         let outcome = match self.submit(settings, &event, move |outcome| drop(done.send(outcome))) {
-            Ok(()) => written.recv_timeout(PATIENCE).ok(),
+            Ok(()) => (0..SLICES).find_map(|_| written.recv_timeout(PATIENCE / SLICES).ok()),
             Err(error) => Some(Err(error)),
         };
         self.warning(settings, outcome)
@@ -131,6 +136,15 @@ impl Log {
         thread::Builder::new().name("audit".into()).spawn(move || write(jobs, &backlog))?;
         Ok(self.writer.get_or_init(|| writer))
     }
+}
+
+async fn patiently<T>(mut written: oneshot::Receiver<T>) -> Option<T> {
+    for _ in 0..SLICES {
+        if let Ok(outcome) = tokio::time::timeout(PATIENCE / SLICES, &mut written).await {
+            return outcome.ok();
+        }
+    }
+    None
 }
 
 fn write(jobs: mpsc::Receiver<Job>, backlog: &Backlog) {
