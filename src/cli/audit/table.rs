@@ -1,11 +1,11 @@
 //! Entries as rows for a person, with nothing in them that a terminal would act on.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 use chrono::{DateTime, Local, Utc};
 
 use crate::audit::{Entry, Outcome};
+pub use crate::format::{duration, visible, visible_json};
 
 /// Columns have fixed widths, because rows are printed before the rest are known.
 #[derive(Default)]
@@ -49,54 +49,9 @@ pub fn time(time: DateTime<Utc>) -> String {
     time.with_timezone(&Local).format("%F %T").to_string()
 }
 
-pub fn duration(ms: u64) -> String {
-    match ms / 1000 {
-        0 => format!("{ms}ms"),
-        1..60 => format!("{:.1}s", ms as f64 / 1000.0),
-        seconds @ 60..3600 => format!("{}m{:02}s", seconds / 60, seconds % 60),
-        seconds => format!("{}h{:02}m", seconds / 3600, seconds % 3600 / 60),
-    }
-}
-
 fn last_characters(text: &str, most: usize) -> String {
     match text.chars().count().saturating_sub(most) {
         0 => text.into(),
         over => std::iter::once('…').chain(text.chars().skip(over + 1)).collect(),
     }
-}
-
-/// Control characters, and those that reorder or hide text.
-fn acts(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
-        || matches!(character, '\u{2060}'..='\u{2069}' | '\u{feff}')
-}
-
-pub fn visible(text: &str) -> Cow<'_, str> {
-    spell_out(text, acts, |character| match character {
-        '\n' | '\r' | '\t' => character.escape_default().to_string(),
-        '\0'..='\x7f' => format!("\\x{:02x}", u32::from(character)),
-        _ => character.escape_unicode().to_string(),
-    })
-}
-
-/// JSON escapes the characters below a space already; the others can stand only inside a string.
-pub fn visible_json(json: &str) -> Cow<'_, str> {
-    let unescaped = |character| character > ' ' && acts(character);
-    spell_out(json, unescaped, |character| format!("\\u{:04x}", u32::from(character)))
-}
-
-fn spell_out(text: &str, chosen: fn(char) -> bool, spell: fn(char) -> String) -> Cow<'_, str> {
-    if !text.contains(chosen) {
-        return text.into();
-    }
-    let mut spelled = String::new();
-    for character in text.chars() {
-        if chosen(character) {
-            spelled += &spell(character);
-        } else {
-            spelled.push(character);
-        }
-    }
-    spelled.into()
 }
