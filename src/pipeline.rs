@@ -15,7 +15,7 @@ use crate::exec::{self, Bounds, Ended, Shell, Variables};
 use crate::format::{Failure, Formatter, Reply, Status};
 use crate::gate::{Gate, Request};
 pub use directory::Directories;
-pub use terminal::{LONGEST_WAIT, MOST_LINES, Reading};
+pub use terminal::{LONGEST_READ, LONGEST_WAIT, MOST_LINES, Reading, Typing};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 pub const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);

@@ -6,8 +6,10 @@ mod log;
 mod read;
 mod record;
 mod redact;
+mod search;
 
 pub use history::{Entry, History, Outcome};
 pub use log::Log;
 pub use read::{Line, Reader, Record};
 pub use record::{Event, Reason, new_id};
+pub use search::{Recorded, recorded};

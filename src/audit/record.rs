@@ -74,6 +74,8 @@ pub enum Reason {
     Cancelled,
     /// Its terminal went away.
     Lost,
+    /// It never ran: the server took it back before the terminal's shell had taken it.
+    Withdrawn,
 }
 
 /// The fields that hold what an agent wrote, and so may hold a secret.

@@ -13,6 +13,7 @@ mod relay;
 mod run;
 mod runtime;
 mod serve;
+mod sessions;
 mod setup;
 mod trash;
 
@@ -57,6 +58,8 @@ enum Command {
     Doctor(doctor::Args),
     /// Attach to the agent's terminal
     Attach(attach::Args),
+    /// List the agents' terminals, or close one
+    Sessions(sessions::Args),
     /// Carry a terminal's output and input; tmux starts this
     #[command(hide = true)]
     Relay(relay::Args),
@@ -82,6 +85,7 @@ pub fn main() -> ExitCode {
         Command::Hook(args) => hook::run(args, &options),
         Command::Doctor(args) => doctor::run(args, &options),
         Command::Attach(args) => attach::run(args, &options),
+        Command::Sessions(args) => sessions::run(args, &options),
         Command::Relay(args) => relay::run(args),
         Command::Completions { shell } => completions(shell),
     };

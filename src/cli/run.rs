@@ -39,7 +39,7 @@ pub fn run(Args { cwd, timeout_s, command }: Args, options: &Options) -> anyhow:
             _ => anyhow::bail!("the command gave no exit code"),
         },
         Err(Failure::Blocked(text)) => (text, BLOCKED),
-        Err(Failure::Failed(message) | Failure::Error(message)) => anyhow::bail!(message),
+        Err(Failure::Failed(message)) => anyhow::bail!(message),
     };
     match writeln!(io::stdout(), "{text}") {
         // A reader that has seen enough doesn't change how the command ended.

@@ -22,10 +22,10 @@ use crate::audit::Reason;
 use crate::format::{Formatter, Streams};
 use crate::gate::Cleared;
 use background::Background;
-#[allow(unused_imports)]
 pub use environment::{PAGERS, Variables, common_variables, one_shot_variables};
 pub use login::login_variables;
 use output::Output;
+pub use processes::{can_be_listed, in_session};
 use session::Session;
 pub use shell::Shell;
 pub use spawn::keep_exit_codes;

@@ -95,7 +95,6 @@ impl Capture {
     }
 
     /// As [`Self::render`], but a long stream that ends in a failure is cut round its errors.
-    #[allow(dead_code)]
     pub async fn render_for(self, status: Status) -> String {
         if !status.is_failure() || !self.is_long() {
             return self.render();

@@ -31,9 +31,6 @@ pub enum Failure {
     /// What went wrong, for each door to introduce in its own way.
     #[error("Error: {0}")]
     Failed(String),
-    /// A message that is complete as it is.
-    #[error("{0}")]
-    Error(String),
 }
 
 impl Reply {
@@ -63,7 +60,7 @@ impl Failure {
         let lines: String = notes.into_iter().map(|note| format!("\n{note}")).collect();
         match &mut self {
             Self::Blocked(text) => text.insert_str(text.find(RESEND).unwrap_or(text.len()), &lines),
-            Self::Failed(text) | Self::Error(text) => text.push_str(&lines),
+            Self::Failed(text) => text.push_str(&lines),
         }
         self
     }

@@ -71,7 +71,6 @@ impl Arguments {
         }
     }
 
-    #[allow(dead_code)]
     pub fn boolean(&mut self, name: &str) -> Result<Option<bool>, Failure> {
         let Some(value) = self.take(name) else { return Ok(None) };
         let boolean = match &value {

@@ -36,23 +36,23 @@ pub const ONE_SHOT: Toolset = Toolset {
     tools: one_shot::TOOLS,
     instructions: "Use forge-bash for any command that ends by itself. Each call is a fresh bash \
         with no terminal, so pass cwd rather than rely on an earlier cd. Calls may run in \
-        parallel. Stderr is shown when the command fails or prints nothing else. Exit 124 is a \
-        timeout.",
+        parallel. Exit 124 is a timeout.",
 };
 
 pub const TERMINAL: Toolset = Toolset {
     tools: terminal::TOOLS,
     instructions: "Use execute_command for servers, watchers, REPLs, prompts, ssh, and state that \
         must last: it types into a persistent terminal. A reply that ends with [running | Xms] or \
-        [waiting for input | Xms] is not finished: follow it with read_terminal_buffer (wait_s and \
-        until spare you polling), answer with execute_command or send_keys, and interrupt with \
-        send_control_signal. Each session name is a terminal of its own.",
+        [waiting for input | Xms] is not finished: follow it with read_terminal_buffer (new, \
+        until and wait_s spare you rereading and polling), answer with execute_command or \
+        send_keys, and interrupt with send_control_signal. Each session name is a terminal of its \
+        own, and outlives you: see list_terminals, and close_terminal when done.",
 };
 
 const INSTRUCTIONS: &str = "Commands run at once, with no confirmation, and each is recorded. A \
     finished command's reply ends with [exit:N | Xms]. Long or binary output is not shown whole: \
-    search the file named after \"Full output:\" rather than run the command again. A reply that \
-    starts with BLOCKED means that the user's policy forbids the command and none of it ran. \
+    search the file named after \"Full output:\" rather than run the command again; a gap gives \
+    its line numbers in that file. A reply that starts with BLOCKED means that the user's policy forbids the command and none of it ran. \
     Nothing overrides a block, so don't rephrase to get round it: do what its \"instead\" line \
     says, or tell the user.";
 

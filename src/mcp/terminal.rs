@@ -1,30 +1,27 @@
-//! The four tools of the persistent terminal.
-
-use std::time::Duration;
+//! The tools of the persistent terminal.
 
 use regex::RegexBuilder;
 
-use super::arguments::Arguments;
-use super::tool::{Call, Kind, Parameter, Tool};
+use super::tool::{Call, Kind, MAX_LINES, Parameter, Tool};
 use crate::format::{Failure, Reply};
-use crate::pipeline::{LONGEST_WAIT, MOST_LINES, Reading};
+use crate::pipeline::{LONGEST_READ, LONGEST_WAIT, MOST_LINES, Reading, Typing};
 use crate::terminal::Signal;
 
-const DEFAULT_LINES: usize = 100;
-
 const SESSION: Parameter = Parameter::optional("session", Kind::Text, "Terminal name");
-const WAIT: Parameter = Parameter::optional("wait_s", Kind::Number, "Default 0, at most 30");
 
 pub const TOOLS: &[Tool] = &[
     Tool {
         name: "execute_command",
         description: "Run a command in a persistent bash terminal, where cd, variables and jobs \
-            last. Set wait_s to get its output and [exit:N | Xms] the moment it ends; otherwise \
-            the reply ends with [running] or [waiting for input]. While a program reads the \
-            terminal (REPL, ssh, y/n, password), the text is sent as a line of its input.",
+            last. A new session name opens a new terminal. The reply has the output and \
+            [exit:N | Xms] if the command ends at once or within wait_s; otherwise it ends with \
+            [running] or [waiting for input]. While a program reads the terminal (REPL, ssh, y/n, \
+            password), the text is sent as its input.",
         parameters: &[
             Parameter::required("command", Kind::Text, "Bash source, or input"),
-            WAIT,
+            Parameter::optional("wait_s", Kind::Number, "Default 0, at most 30"),
+            Parameter::optional("cwd", Kind::Text, "The shell goes there first, and stays"),
+            MAX_LINES,
             SESSION,
         ],
         read_only: false,
@@ -33,11 +30,13 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "read_terminal_buffer",
         description: "Read the terminal's last lines and its state. With wait_s, first wait for \
-            the running command to end or for `until` to match its output: don't poll.",
+            the command to end or for `until` to match its output: one call, no polling. To follow \
+            a server or watcher set `new`, or `until` may match what you have already read.",
         parameters: &[
+            Parameter::optional("new", Kind::Boolean, "Read and search only output not yet shown"),
+            Parameter::optional("until", Kind::Text, "Regex that ends the wait"),
+            Parameter::optional("wait_s", Kind::Number, "Default 0, at most 3600"),
             Parameter::optional("lines", Kind::Integer, "Default 100, at most 20000"),
-            WAIT,
-            Parameter::optional("until", Kind::Text, "Regex"),
             SESSION,
         ],
         read_only: true,
@@ -45,8 +44,8 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "send_control_signal",
-        description: "Press Ctrl-C, Ctrl-Z, Ctrl-\\ or Ctrl-D in the terminal, and say whether \
-            the prompt came back.",
+        description: "Press Ctrl-C, Ctrl-Z, Ctrl-\\ or Ctrl-D in the terminal, or end a job that \
+            ignores those with SIGTERM or SIGKILL. Says whether the prompt came back.",
         parameters: &[
             Parameter::optional("signal", Kind::Choice(Signal::NAMES), "Default SIGINT"),
             SESSION,
@@ -65,23 +64,43 @@ pub const TOOLS: &[Tool] = &[
         read_only: false,
         answer: |call| Box::pin(keys(call)),
     },
+    Tool {
+        name: "list_terminals",
+        description: "List the terminals with what runs in each, also those from before a restart. \
+            Look here before starting a job again.",
+        parameters: &[],
+        read_only: true,
+        answer: |call| Box::pin(async move { call.pipeline.list_terminals().await }),
+    },
+    Tool {
+        name: "close_terminal",
+        description: "End a terminal's shell and all its jobs, and remove it.",
+        parameters: &[SESSION],
+        read_only: false,
+        answer: |call| Box::pin(close(call)),
+    },
 ];
 
 async fn execute(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Failure> {
-    let (command, wait) = (arguments.required_text("command")?, wait(&mut arguments)?);
-    pipeline.execute(&caller, arguments.text("session")?, command, wait).await
+    let typing = Typing {
+        text: arguments.required_text("command")?,
+        cwd: arguments.text("cwd")?.map(Into::into),
+        wait: arguments.seconds("wait_s", LONGEST_WAIT)?.unwrap_or_default(),
+        max_lines: arguments.max_lines()?,
+    };
+    pipeline.execute(&caller, arguments.text("session")?, typing).await
 }
 
 async fn read(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Failure> {
-    let lines = arguments.number("lines")?.map_or(DEFAULT_LINES, |lines| lines as usize);
-    if lines == 0 {
-        return Err(Failure::not_run("`lines` must be at least 1"));
-    }
     let until = arguments.text("until")?.filter(|until| !until.is_empty());
     let until = until.map(|until| RegexBuilder::new(&until).multi_line(true).build()).transpose();
-    let until =
-        until.map_err(|error| Failure::not_run(format!("`until` is not a regex: {error}")))?;
-    let reading = Reading { lines: lines.min(MOST_LINES), wait: wait(&mut arguments)?, until };
+    let reading = Reading {
+        lines: arguments.count("lines", MOST_LINES)?,
+        new: arguments.boolean("new")?.unwrap_or(false),
+        wait: arguments.seconds("wait_s", LONGEST_READ)?.unwrap_or_default(),
+        until: until
+            .map_err(|error| Failure::not_run(format!("`until` is not a regex: {error}")))?,
+    };
     pipeline.read(&caller, arguments.text("session")?, reading).await
 }
 
@@ -104,6 +123,6 @@ async fn keys(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, F
     pipeline.press(&caller, arguments.text("session")?, keys).await
 }
 
-fn wait(arguments: &mut Arguments) -> Result<Duration, Failure> {
-    Ok(arguments.seconds("wait_s", LONGEST_WAIT)?.unwrap_or_default())
+async fn close(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Failure> {
+    pipeline.close_terminal(&caller, arguments.text("session")?).await
 }

@@ -43,7 +43,6 @@ pub enum Kind {
     Text,
     Number,
     Integer,
-    #[allow(dead_code)]
     Boolean,
     TextList,
     Choice(&'static [&'static str]),

@@ -1,31 +1,39 @@
-//! The steps that a call takes to the persistent terminal. This file has those that all four tools
-//! share: open the session, record what has ended, and frame the reply.
+//! The steps that a call takes to the persistent terminal. This file has those that the tools
+//! share: wait in the queue, find the shell, show its output and frame the reply.
 
-mod admit;
 mod command;
 mod input;
+mod manage;
 mod read;
+mod records;
+mod signal;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::directory::Directories;
 use super::{Caller, Pipeline, Settings};
-use crate::audit::{Event, Reason};
 use crate::effects::Environment;
-use crate::exec::Variables;
-use crate::format::{Failure, Reply, Status};
+use crate::exec::{self, Variables};
+use crate::format::{Failure, Formatter, Reply, Status};
 use crate::gate::Request;
+use crate::project;
 use crate::terminal::{
-    Excerpt, Expect, Launch, Opened, Pane, Phase, Run, Sessions, Standing, Tmux, session_name,
+    Excerpt, Expect, Launch, Opened, Output, Pane, Patience, Run, Sessions, Standing, Terminal,
+    Ticket, Tmux, onward, session_name,
 };
-pub use read::{MOST_LINES, Reading};
+pub use command::{LONGEST_WAIT, Typing};
+pub use read::{LONGEST_READ, MOST_LINES, Reading};
 
-pub const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// How long a program gets to start reading, and to answer, where the call names no longer time.
+const BRIEFLY: Duration = Duration::from_secs(1);
+
+const REDIRECTED: &str = "[`exec` has redirected this shell's output, so some or all of it is \
+    missing from replies. To end that, run: exec >/dev/tty 2>&1]";
+const MENDED: &str = "[a command had removed the hooks that forge-bash keeps in this shell; they \
+    are back in place]";
 
 pub struct Terminals {
     sessions: Sessions,
@@ -34,12 +42,23 @@ pub struct Terminals {
     environment: Arc<Environment>,
 }
 
-/// One call's use of a session.
+/// A call whose turn at a terminal has come.
+struct Arrival<'a> {
+    pipeline: &'a Arc<Pipeline>,
+    caller: &'a Caller,
+    terminal: Arc<Terminal>,
+    ticket: Ticket,
+}
+
+/// One call's use of a terminal's shell.
 struct Visit<'a> {
     pipeline: &'a Arc<Pipeline>,
     caller: &'a Caller,
-    session: String,
+    terminal: Arc<Terminal>,
+    ticket: Ticket,
     pane: Arc<Pane>,
+    output: Output,
+    formatter: Formatter,
     reply: Reply,
 }
 
@@ -47,75 +66,92 @@ impl Terminals {
     /// `variables` are the user's own (after `--login`), without the one-shot tool's overrides.
     pub fn new(settings: &Settings, shell: &Path, variables: Variables) -> Self {
         let tmux = Tmux::new(settings.tmux_socket.as_deref(), variables.clone());
-        let directory = Directories::current().resolve(None).map_or("/".into(), |it| it.0);
-        let launch = Launch { shell: shell.into(), variables, directory };
+        let directory = settings.directories.start();
+        let launch = Launch {
+            shell: shell.into(),
+            added: exec::common_variables(&variables, settings.trash_dir.as_deref()),
+            variables,
+            directory: directory.into(),
+            project: project::root(directory).into(),
+        };
         let environment = Arc::new(launch.home().map(|home| ("HOME", home)).into_iter().collect());
         let default_name = settings.session.clone();
         Self { sessions: Sessions::new(tmux, launch), default_name, environment }
     }
 
-    fn name(&self, asked: Option<String>) -> Result<String, Failure> {
-        session_name(asked.as_deref(), self.default_name.as_deref()).map_err(not_run)
+    fn name(&self, asked: Option<&str>) -> Result<String, Failure> {
+        session_name(asked, self.default_name.as_deref()).map_err(not_run)
     }
 }
 
 impl Pipeline {
-    /// Takes over the `finish` records of commands that earlier servers left running.
-    pub fn resume_terminals(self: &Arc<Self>) {
-        let pipeline = self.clone();
-        tokio::spawn(async move {
-            for pane in pipeline.terminals.sessions.unrecorded().await {
-                pipeline.record_finish_later(&pane);
-            }
-        });
-    }
-
-    async fn visit<'a>(
+    /// Every call to a terminal does this before anything else, which keeps them in order.
+    async fn arrive<'a>(
         self: &'a Arc<Self>,
         caller: &'a Caller,
         session: Option<String>,
-    ) -> Result<Visit<'a>, Failure> {
-        let (session, mut reply) = (self.terminals.name(session)?, Reply::default());
-        let pane = self.open_pane(&session, &mut reply).await?;
-        Ok(Visit { pipeline: self, caller, session, pane, reply })
+        patience: Patience,
+    ) -> Result<Arrival<'a>, Failure> {
+        let terminal = self.terminals.sessions.terminal(self.terminals.name(session.as_deref())?);
+        let ticket = terminal.join(patience);
+        caller.cancel.run_until_cancelled(ticket.wait_for_turn()).await.ok_or_else(cancelled)?;
+        Ok(Arrival { pipeline: self, caller, terminal, ticket })
+    }
+}
+
+impl<'a> Arrival<'a> {
+    /// Visits a living shell, which is started if there is none.
+    async fn open(self) -> Result<Visit<'a>, Failure> {
+        let opened = self.pipeline.terminals.sessions.open(&self.terminal).await;
+        Ok(self.visit(opened.map_err(not_run)?).await)
     }
 
-    async fn open_pane(&self, session: &str, reply: &mut Reply) -> Result<Arc<Pane>, Failure> {
-        let opened = self.terminals.sessions.open(session).await;
-        let Opened { pane, ended, notes } = opened.map_err(not_run)?;
-        for pane in ended.iter().chain([&pane]) {
-            reply.note(self.record_finish(pane).await);
+    /// Visits the shell that there is, even one that has ended. Only the default terminal gets a
+    /// new one, and only once its old one has nothing more to tell.
+    async fn find(self) -> Result<Visit<'a>, Failure> {
+        let terminals = &self.pipeline.terminals;
+        let is_default = terminals.name(None).is_ok_and(|default| default == self.terminal.name);
+        let found = terminals.sessions.find(&self.terminal).await.map_err(not_run)?;
+        let has_news = |pane: &Pane| pane.has_untold_end() && pane.state().exit.is_some();
+        match found {
+            Some(found) if !is_default || found.pane.is_live() || has_news(&found.pane) => {
+                Ok(self.visit(found).await)
+            }
+            _ if is_default => self.open().await,
+            _ => Err(self.pipeline.no_such_terminal(&self.terminal.name).await),
         }
-        reply.note(notes);
-        Ok(pane)
     }
 
-    /// Writes the `finish` record of the pane's last command, if it is over and no server has.
-    async fn record_finish(&self, pane: &Pane) -> Option<String> {
-        let _in_order = pane.recording.lock().await;
-        let (entry, run) = pane.claim_finish()?;
-        let exit = run.and_then(|run| run.end?.exit);
-        let (id, tool, command) = (&entry.id, &entry.tool, &entry.command);
-        let ms = run.map_or(0, |run| run.took().as_millis() as u64);
-        let reason = exit.is_none().then_some(Reason::Lost);
-        self.gate.record(Event::Finish { id, tool, command, exit, ms, reason }).await
-    }
-
-    /// Sees to the `finish` record of a command that no call waits for.
-    fn record_finish_later(self: &Arc<Self>, pane: &Arc<Pane>) {
-        let Some(serial) = pane.unrecorded() else { return };
-        if pane.awaited.swap(serial, Ordering::Relaxed) != serial {
-            let (pipeline, pane) = (self.clone(), pane.clone());
-            tokio::spawn(async move {
-                pane.wait_for(Duration::MAX, |state| state.is_past(serial)).await;
-                pipeline.record_finish(&pane).await;
-            });
-        }
+    async fn visit(self, opened: Opened) -> Visit<'a> {
+        let Self { pipeline, caller, terminal, ticket } = self;
+        let (pane, output) = (opened.pane.clone(), opened.pane.output());
+        let (formatter, reply) = (pipeline.formatter.clone(), Reply::default());
+        let mut visit =
+            Visit { pipeline, caller, terminal, ticket, pane, output, formatter, reply };
+        visit.catch_up(opened).await;
+        visit
     }
 }
 
 impl Visit<'_> {
-    fn request(&self, command: String, cwd: PathBuf, remote: bool) -> Request {
+    /// Goes on with a new shell, after the end of the one that the call began with.
+    async fn reopen(&mut self) -> Result<(), Failure> {
+        let opened =
+            self.pipeline.terminals.sessions.open(&self.terminal).await.map_err(not_run)?;
+        (self.pane, self.output) = (opened.pane.clone(), opened.pane.output());
+        self.catch_up(opened).await;
+        Ok(())
+    }
+
+    /// Records what has ended since the last call, and notes what has changed.
+    async fn catch_up(&mut self, Opened { pane, ended, notes }: Opened) {
+        for pane in ended.iter().chain([&pane]) {
+            self.reply.note(self.pipeline.record_finish(pane).await);
+        }
+        self.reply.note(notes);
+    }
+
+    fn request(&self, command: String, cwd: PathBuf) -> Request {
         Request {
             tool: self.caller.tool,
             client: self.caller.client.clone(),
@@ -123,56 +159,73 @@ impl Visit<'_> {
             cwd,
             environment: self.pipeline.terminals.environment.clone(),
             stdin: None,
-            remote,
-            session: Some(self.session.clone()),
+            remote: false,
+            session: Some(self.terminal.name.clone()),
         }
     }
 
     /// Follows `run`, and puts in the reply what it prints from the offset `from` on.
     async fn show(&mut self, run: Run, from: u64, expect: Expect, deadline: Instant) -> Standing {
-        let (pane, formatter) = (&*self.pane, &self.pipeline.formatter);
-        let mut excerpt = Excerpt::new(pane, from, formatter.capture("terminal"));
+        let (pane, capture) = (self.pane.clone(), self.formatter.capture("terminal"));
+        let mut excerpt = Excerpt::new(&pane, &self.output, &[onward(from)], capture);
+        self.ticket.starts_waiting();
         let standing = pane.follow(run, &mut excerpt, expect, deadline, &self.caller.cancel).await;
-        let drawn = pane.state().modes.full_screen && !matches!(standing, Standing::Ended(_));
-        if drawn && let Ok(screen) = pane.lines(usize::MAX).await {
-            self.reply.body = formatter.ending("screen", screen);
-        } else {
-            let (body, note) = excerpt.render(pane);
-            self.reply.body = body;
-            self.reply.note(note);
-        }
+        self.mark_shown(from, excerpt.end());
+        self.render(excerpt, standing.status()).await;
         standing
     }
 
+    /// Makes `excerpt` the reply's body; or the screen, while a full-screen program draws on it.
+    async fn render(&mut self, excerpt: Excerpt, status: Option<Status>) {
+        let state = self.pane.state();
+        let is_drawn = state.modes.full_screen && !matches!(status, Some(Status::Exit(_)) | None);
+        if is_drawn && let Ok(screen) = self.pane.lines(usize::MAX).await {
+            self.reply.body = self.formatter.ending("screen", screen);
+        } else {
+            let (body, notes) = excerpt.render(&self.pane, status.unwrap_or(Status::Running)).await;
+            self.reply.body = body;
+            self.reply.note(notes);
+        }
+    }
+
+    /// The reply to a cancelled call reaches nobody.
+    fn mark_shown(&self, from: u64, to: u64) {
+        if !self.caller.cancel.is_cancelled() {
+            self.pane.mark_shown(&self.output, from..to);
+        }
+    }
+
     /// Ends the reply with how the command stands.
-    async fn conclude(mut self, standing: Standing) -> Result<Reply, Failure> {
-        let (status, run) = match standing {
-            Standing::Running(run) => (Some(Status::Running), run),
-            Standing::Waiting(run) => (Some(Status::WaitingForInput), run),
-            Standing::Ended(run) => (run.end.and_then(|end| end.exit).map(Status::Exit), run),
-        };
+    async fn conclude(&mut self, standing: Standing) -> Result<(), Failure> {
+        let (run, status) = (standing.run(), standing.status());
         self.reply.footer = status.map(|status| (status, run.took()));
+        if let Some(entry) = self.pane.entry_for(run) {
+            self.reply.note(entry.redirected.then(|| REDIRECTED.into()));
+            self.reply.note(entry.mended.then(|| MENDED.into()));
+        }
         self.reply.note(self.pipeline.record_finish(&self.pane).await);
-        if matches!(standing, Standing::Ended(_)) && self.pane.state().phase == Phase::Closed {
+        if matches!(standing, Standing::Ended(_)) && !self.pane.is_live() {
             self.reply.note([self.pane.tell_end()]);
             if status.is_none() {
-                let unknown = "Error: the terminal was lost, and the command's exit code with it.";
-                return Err(Failure::Error(format!("{}\n{unknown}", self.reply)));
+                return Err(Failure::error(
+                    "the terminal was lost, and the command's exit code with it. It may have run \
+                     in whole or in part, and was not sent again.",
+                ));
             }
         }
-        Ok(std::mem::take(&mut self.reply))
+        Ok(())
     }
 
-    /// A refusal, with what the call had to tell anyway.
-    fn refuse(&mut self, failure: Failure) -> Failure {
-        let notes = std::mem::take(&mut self.reply).to_string();
-        failure.noting((!notes.is_empty()).then_some(notes))
-    }
-}
-
-impl Drop for Visit<'_> {
-    fn drop(&mut self) {
+    /// The reply; or the failure, with all that the call had to tell anyway.
+    fn leave(self, outcome: Result<(), Failure>) -> Result<Reply, Failure> {
         self.pipeline.record_finish_later(&self.pane);
+        match outcome {
+            Ok(()) => Ok(self.reply),
+            Err(failure) => {
+                let told = self.reply.to_string();
+                Err(failure.noting((!told.is_empty()).then_some(told)))
+            }
+        }
     }
 }
 
@@ -180,6 +233,6 @@ fn not_run(error: anyhow::Error) -> Failure {
     Failure::not_run(format!("{error:#}"))
 }
 
-fn not_sent(cause: impl std::fmt::Display) -> Failure {
-    Failure::Error(format!("Error: {cause:#}. Nothing was sent."))
+fn cancelled() -> Failure {
+    Failure::not_run("the call was cancelled")
 }

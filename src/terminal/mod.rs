@@ -1,43 +1,37 @@
 //! Drives a persistent bash in a tmux pane.
 //!
 //! ```text
-//! server ── socket ── relay ── pipe-pane ── tmux ── pty ── bash (hooks.bash)
-//!    └───────────────────── the command file ───────────────┘
+//! client ── socket ── relay ── pipe-pane ── tmux ── pty ── shell
+//!    └─────────────────────── the journal ───────────────────┘
 //! ```
 //!
 //! The shell prints an invisible mark at each step of its life. The relay, which tmux starts and
-//! which outlives any server, turns the marks into a [`State`] for every server that connects, and
+//! which outlives any server, turns the marks into a state for every server that connects, and
 //! types for them. So a command costs no tmux process, and no tmux client is attached.
+//!
+//! | Folder | Is |
+//! |---|---|
+//! | `protocol/` | all that the processes share, and whose meaning must therefore never change |
+//! | `shell/` | the scripts that run in the pane |
+//! | `relay/` | the process beside the pane |
+//! | `client/` | a server's side: finding shells, handing them commands, following their output |
+//! | `input/` | text and keys for a running program, and their check |
+//! | `processes/` | what runs in the pane, and whether it reads |
 
-mod excerpt;
-mod folder;
-mod foreground;
-mod journal;
-mod keys;
-mod launch;
-mod marks;
-mod name;
-mod pane;
+mod client;
+mod input;
 mod processes;
+mod protocol;
 mod relay;
-mod ring;
-mod session;
-mod state;
-mod tmux;
-mod turn;
-mod typed;
-mod watch;
 
-pub use excerpt::{Excerpt, Search, without_echo};
-pub use foreground::{Audience, Foreground};
-pub use keys::{Signal, key_text};
-pub use launch::Launch;
-pub use name::session_name;
-pub use pane::{Pane, Turn};
+pub use client::{
+    Excerpt, Expect, Handover, JobSignal, Launch, Listed, Opened, Opening, Output, Owed, Pane,
+    Patience, Prompt, Search, Sessions, Sink, Standing, Terminal, Ticket, Tmux, onward,
+    session_name, without_echo,
+};
+pub use input::{
+    Admitted, Echo, Input, Means, Recipient, Signal, Typed, key_text, not_sent, require_finished,
+};
+pub use processes::Foreground;
+pub use protocol::{Claim, Run, Stage};
 pub use relay::relay;
-pub use session::{Opened, Sessions};
-pub use state::{Phase, Run};
-pub use tmux::Tmux;
-pub use turn::Opening;
-pub use typed::{Echo, Edited, Editing};
-pub use watch::{Expect, Standing};

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -47,6 +48,35 @@ class RealWork(unittest.IsolatedAsyncioTestCase):
             self.assertIn("Full output:", client.instructions)
             await self.work(client)
         self.check_log()
+
+    async def test_a_long_job_in_the_terminal(self):
+        tmux = ["tmux", "-S", str(self.home / "tmux"), "kill-server"]
+        self.addCleanup(subprocess.run, tmux, capture_output=True)
+        progress = []
+
+        async def note_progress(seconds, _total, _message):
+            progress.append(seconds)
+
+        async with self.connect("auto") as client:
+
+            async def call(tool, **arguments):
+                result = await client.call_tool(tool, arguments, progress_callback=note_progress)
+                self.assertFalse(result.is_error, result.content)
+                return result.content[0].text
+
+            await call("execute_command", command="sleep 40; ls -d mcp", cwd="src", session="job")
+            self.assertRegex(await call("list_terminals"), r"^job: running `sleep 40; .*\(pid \d+")
+            ended = await call("read_terminal_buffer", session="job", new=True, wait_s=600)
+            self.assertRegex(ended, r"\Amcp\n\[at the prompt\]\n\[exit:0 \| \d{5,}ms\]\Z")
+            self.assertGreater(len(progress), 10)
+
+            stubborn = "sh -c \"trap '' INT TERM; echo up; sleep 600\""
+            await call("execute_command", command=stubborn, session="job")
+            await call("read_terminal_buffer", session="job", until="up", wait_s=30)
+            killed = await call("send_control_signal", session="job", signal="SIGKILL")
+            self.assertEqual(FOOTER.findall(killed), ["137"])
+            self.assertEqual(await call("close_terminal", session="job"), "closed the terminal job")
+            self.assertEqual(await call("list_terminals"), "no terminal is open")
 
     def connect(self, mode):
         server = StdioServerParameters(

@@ -1,116 +1,182 @@
 //! `execute_command`: at the prompt the text is checked, recorded and run; otherwise it is input.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{Visit, not_run};
-use crate::audit::Reason;
-use crate::format::{Failure, Reply};
+use super::{BRIEFLY, Visit, cancelled, not_run};
+use crate::format::{Failure, Reply, Status};
 use crate::pipeline::{Caller, Pipeline};
-use crate::syntax;
-use crate::terminal::{Expect, Opening, Run, Standing, Turn};
+use crate::terminal::{
+    Expect, Foreground, Handover, Opening, Patience, Prompt, Recipient, Run, Standing,
+    require_finished,
+};
 
-/// However short `wait_s` is, a busy pane gets this long to come back to its prompt.
-const LEAST_PATIENCE: Duration = Duration::from_secs(1);
+pub const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
-/// A person's typing, or the end of the shell, can spoil an attempt before anything has run.
-const ATTEMPTS: usize = 4;
+/// A call that doesn't wait still gets the result of a command that ends this soon.
+const GLANCE: Duration = Duration::from_millis(25);
+
+/// A shell that lets this many commands in a row go untaken is replaced.
+const MOST_MISSES: usize = 3;
+
+/// Each miss and each new shell costs an attempt.
+const ATTEMPTS: usize = 8;
+
+pub struct Typing {
+    pub text: String,
+    pub cwd: Option<PathBuf>,
+    pub wait: Duration,
+    pub max_lines: Option<usize>,
+}
+
+/// How an attempt to enter a command ends.
+enum Entered {
+    Started(Run),
+    /// The shell has it, and is slow to say that it runs.
+    Taken,
+    /// It has not run and never will, so it can be sent again.
+    Missed,
+}
 
 impl Pipeline {
     pub async fn execute(
         self: &Arc<Self>,
         caller: &Caller,
         session: Option<String>,
-        text: String,
-        wait: Duration,
+        mut typing: Typing,
     ) -> Result<Reply, Failure> {
-        let mut visit = self.visit(caller, session).await?;
-        let began = Instant::now();
-        for _ in 0..ATTEMPTS {
-            let pane = visit.pane.clone();
-            let opening = tokio::select! {
-                biased;
-                () = caller.cancel.cancelled() => return Err(Failure::not_run("the call was cancelled")),
-                opening = pane.opening(began + wait.max(LEAST_PATIENCE)) => opening.map_err(not_run)?,
-            };
-            let entered = match opening {
-                Opening::Prompt(turn, serial) => visit.enter(&turn, serial, &text).await,
-                Opening::Reader(turn, run, reader) => {
-                    return visit.answer(turn, run, reader, &text, began + wait).await;
-                }
-                Opening::Busy(program) => {
-                    Err(busy(pane.occupation(program), pane.state().running()))
-                }
-                Opening::Closed => {
-                    visit.pane = self.open_pane(&visit.session, &mut visit.reply).await?;
-                    continue;
-                }
-            };
-            if let Some(run) = entered.map_err(|failure| visit.refuse(failure))? {
-                let standing = match wait.is_zero() {
-                    true => Standing::Running(run),
-                    false => visit.show(run, run.from, Expect::Question, began + wait).await,
-                };
-                return visit.conclude(standing).await;
-            }
+        let arrival = self.arrive(caller, session, Patience::All).await?;
+        if let Some(cwd) = typing.cwd.take().filter(|cwd| !cwd.as_os_str().is_empty()) {
+            typing.cwd = Some(self.directories.resolve(Some(&cwd)).map_err(Failure::not_run)?.0);
         }
-        Err(visit.refuse(Failure::not_run(
-            "the terminal's shell doesn't take commands. Look at it with read_terminal_buffer, or \
-             use another session",
-        )))
+        let mut visit = arrival.open().await?;
+        visit.formatter = self.formatter.with_lines(typing.max_lines);
+        let outcome = visit.execute(typing).await;
+        visit.leave(outcome)
     }
 }
 
 impl Visit<'_> {
-    /// Check, record, run. None means that the shell didn't start the command, and won't.
+    async fn execute(&mut self, Typing { text, cwd, wait, .. }: Typing) -> Result<(), Failure> {
+        let (began, mut misses) = (Instant::now(), 0);
+        for _ in 0..ATTEMPTS {
+            let pane = self.pane.clone();
+            if pane.state().running().is_some() {
+                self.ticket.starts_waiting();
+            }
+            let opening = pane.opening(began + wait.max(BRIEFLY));
+            let opening = self.caller.cancel.run_until_cancelled(opening).await;
+            let prompt = match opening.ok_or_else(cancelled)?.map_err(not_run)? {
+                Opening::Prompt(prompt) => prompt,
+                // A command must not become the input of what got to the prompt before it.
+                Opening::Reader(_, _, reader) if misses > 0 => return Err(self.busy(Some(reader))),
+                Opening::Reader(turn, run, reader) => {
+                    self.reply.note(cwd.map(|_| ignored_cwd(&reader)));
+                    return self.answer(Recipient { turn, run, reader }, &text, began + wait).await;
+                }
+                Opening::Busy(program) => return Err(self.busy(program)),
+                Opening::Closed => {
+                    self.reopen().await?;
+                    misses = 0;
+                    continue;
+                }
+            };
+            self.reply.note(self.pipeline.record_finish(&pane).await);
+            if prompt.is_outdated() {
+                prompt.upgrade().await.map_err(not_run)?;
+                self.output = pane.output();
+                continue;
+            }
+            let entered = self.enter(&prompt, &text, cwd.as_deref()).await?;
+            drop(prompt);
+            match entered {
+                Entered::Started(run) => return self.report(run, began + wait, wait).await,
+                Entered::Taken => {
+                    self.reply.note([
+                        "[the shell has taken the command, and is slow to start it]".into()
+                    ]);
+                    self.reply.footer = Some((Status::Running, Duration::ZERO));
+                    return Ok(());
+                }
+                Entered::Missed => misses += 1,
+            }
+            // Lines that a person has typed ahead get there first without any fault of the shell's.
+            if pane.comes_to_rest().await && misses >= MOST_MISSES {
+                pane.give_up().await;
+            }
+        }
+        Err(Failure::not_run(
+            "the terminal's shell doesn't take commands. Look at it with read_terminal_buffer, end \
+             it with close_terminal, or use another session",
+        ))
+    }
+
+    /// Check, record, hand over.
     async fn enter(
         &mut self,
-        turn: &Turn<'_>,
-        serial: u64,
+        prompt: &Prompt<'_>,
         command: &str,
-    ) -> Result<Option<Run>, Failure> {
+        cwd: Option<&Path>,
+    ) -> Result<Entered, Failure> {
         if command.trim().is_empty() {
             return Err(Failure::not_run("the command is empty"));
         }
         let gate = &self.pipeline.gate;
-        self.reply.note(self.pipeline.record_finish(&self.pane).await);
-        let cleared =
-            gate.check(self.request(command.into(), self.pane.directory(), false)).await?;
+        let directory = cwd.map_or_else(|| self.pane.directory(), Path::to_owned);
+        let cleared = gate.check(self.request(command.into(), directory)).await?;
         self.reply.note(cleared.notes());
         require_finished(command)?;
 
+        let prepared = prompt.prepare(&cleared, cwd).await.map_err(not_run)?;
         self.reply.note(gate.start(&cleared).await);
-        let entered = turn.enter(&cleared, serial).await;
-        let unrecorded = match &entered {
-            Ok(Some(_)) => false,
-            Ok(None) => turn.withdraw(serial),
-            Err(_) => true,
-        };
-        if unrecorded {
-            self.reply.note(gate.finish(&cleared, None, Duration::ZERO, Some(Reason::Lost)).await);
+        let handover = prepared.offer().await;
+        if let Ok(Handover::Started(run)) = handover {
+            return Ok(Entered::Started(run));
         }
-        entered.map_err(not_run)
+
+        self.reply.note(self.pipeline.record_finish(&self.pane).await);
+        match handover {
+            Ok(Handover::Withdrawn) => Ok(Entered::Missed),
+            Ok(_) if !self.pane.state().is_past(prompt.serial()) => Ok(Entered::Taken),
+            Ok(_) => Err(unknown("the shell was interrupted just as it took the command")),
+            Err(error) => Err(unknown(&format!("the terminal's files can't be used ({error})"))),
+        }
+    }
+
+    async fn report(&mut self, run: Run, deadline: Instant, wait: Duration) -> Result<(), Failure> {
+        if wait <= GLANCE && !self.pane.wait_for(GLANCE, |state| state.is_past(run.serial)).await {
+            return self.conclude(Standing::Running(run)).await;
+        }
+        let standing = self.show(run, run.from, Expect::Question, deadline).await;
+        self.conclude(standing).await
+    }
+
+    fn busy(&self, foreground: Option<Foreground>) -> Failure {
+        let program = foreground.as_ref().filter(|it| !it.is_own_shell);
+        let what = program.map(|it| it.command_line.clone()).or(self.pane.occupation(None));
+        let what = what.map_or("the shell's own work".into(), |it| format!("`{it:.200}`"));
+        let since = self.pane.state().running().map(|run| run.took().as_secs());
+        let since = since.map(|seconds| format!(" (running for {seconds}s)")).unwrap_or_default();
+        let reads = foreground.is_some_and(|it| it.reads());
+        let manner = if reads { "" } else { ", which isn't reading input" };
+        Failure::error(format!(
+            "the terminal is busy with {what}{since}{manner}. Nothing was run. Wait for it with \
+             read_terminal_buffer and wait_s, stop it with send_control_signal, or use another \
+             session or the forge-bash tool."
+        ))
     }
 }
 
-/// A shell would wait for the rest, and take the next call's text for it.
-pub(super) fn require_finished(command: &str) -> Result<(), Failure> {
-    syntax::unfinished(command).map_or(Ok(()), |open| {
-        Err(Failure::not_run(format!(
-            "the command is incomplete: bash would wait for more after {open}. Send all of it in one call"
-        )))
-    })
+fn ignored_cwd(reader: &Foreground) -> String {
+    format!("[`cwd` was ignored: the text is input for {}, not a command]", reader.name)
 }
 
-fn busy(program: Option<String>, run: Option<Run>) -> Failure {
-    let program = program.map_or("the shell's own work".into(), |it| format!("`{it:.200}`"));
-    let since = run.map(|run| format!(" (running for {}s)", run.took().as_secs()));
-    Failure::Error(format!(
-        "Error: the terminal is busy with {program}{}, which isn't reading input. Nothing was run. \
-         Wait for it with read_terminal_buffer and wait_s, stop it with send_control_signal, or \
-         use another session or the forge-bash tool.",
-        since.unwrap_or_default()
+fn unknown(cause: &str) -> Failure {
+    Failure::error(format!(
+        "{cause}, so it can't be known whether the command ran. It was not sent again: look at its \
+         effects before you repeat it."
     ))
 }

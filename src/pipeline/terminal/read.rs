@@ -1,5 +1,6 @@
-//! `read_terminal_buffer`: wait if asked to, then show the end of the pane and its state.
+//! `read_terminal_buffer`: wait if asked to, then show the end of the pane or what is new in it.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,14 +10,20 @@ use tokio::time::{Instant, timeout_at};
 use super::Visit;
 use crate::format::{Failure, Reply};
 use crate::pipeline::{Caller, Pipeline};
-use crate::terminal::{Expect, Pane, Run, Search, Standing};
+use crate::terminal::{Excerpt, Expect, Patience, Run, Search, Sink, Standing, Typed, onward};
 
 pub const MOST_LINES: usize = 20_000;
+pub const LONGEST_READ: Duration = Duration::from_secs(3600);
 
-const AT_PROMPT: &str = "[at the prompt]";
+const DEFAULT_LINES: usize = 100;
+
+const STALE: &str = "[`until` matched output that was already shown. To wait for a fresh match, \
+    pass new: true]";
 
 pub struct Reading {
-    pub lines: usize,
+    pub lines: Option<usize>,
+    /// Only what this server hasn't shown yet is read, and searched.
+    pub new: bool,
     pub wait: Duration,
     pub until: Option<Regex>,
 }
@@ -26,72 +33,162 @@ impl Pipeline {
         self: &Arc<Self>,
         caller: &Caller,
         session: Option<String>,
-        Reading { lines, wait, until }: Reading,
+        reading: Reading,
     ) -> Result<Reply, Failure> {
-        let session = self.terminals.name(session)?;
-        // A shell that ended unnoticed is shown as it ended, before a new one replaces it.
-        let mut visit = match self.terminals.sessions.known(&session).await {
-            Some(pane) if pane.has_untold_exit() => {
-                Visit { pipeline: self, caller, session, pane, reply: Reply::default() }
-            }
-            _ => self.visit(caller, Some(session)).await?,
-        };
-        let (pane, deadline) = (visit.pane.clone(), Instant::now() + wait);
-        let standing = match (pane.state().latest(), until) {
-            (Some(run), Some(until)) => Some(visit.search(run, until, deadline).await),
-            (Some(run), None) => Some(visit.wait_for_end(run, deadline).await),
-            (None, _) => None,
-        };
-        match pane.lines(lines).await {
-            Ok(text) => visit.reply.body = self.formatter.ending("buffer", text),
-            Err(error) if pane.is_live() => {
-                return Err(Failure::Error(format!("Error: {error:#}.")));
-            }
-            Err(_) => {}
-        }
-        match standing {
-            // The rc file is no command, and has no exit code to tell.
-            Some(Standing::Ended(Run { serial: 0, .. })) | None => {
-                visit.reply.note([AT_PROMPT.into()]);
-                Ok(std::mem::take(&mut visit.reply))
-            }
-            Some(standing) => {
-                if matches!(standing, Standing::Ended(_)) && pane.is_live() {
-                    visit.reply.note([AT_PROMPT.into()]);
-                }
-                visit.conclude(standing).await
-            }
-        }
+        let mut visit = self.arrive(caller, session, Patience::UntilHeldUp).await?.find().await?;
+        let outcome = visit.read(reading).await;
+        visit.leave(outcome)
     }
 }
 
 impl Visit<'_> {
-    async fn wait_for_end(&self, run: Run, deadline: Instant) -> Standing {
-        // A question that is already on the screen may be for a person, whose answer is awaited.
-        let waits = run.end.is_none() && deadline > Instant::now();
-        let asked = waits && self.pane.waits_for_input().await;
-        let expect = if asked { Expect::End } else { Expect::Question };
-        self.pane.follow(run, &mut (), expect, deadline, &self.caller.cancel).await
+    async fn read(&mut self, Reading { lines, new, wait, until }: Reading) -> Result<(), Failure> {
+        let deadline = Instant::now() + wait;
+        let (latest, until) = (self.pane.state().latest(), until.as_ref());
+        if !wait.is_zero() {
+            self.ticket.give_up();
+        }
+        // The output goes with its shell, and only the screen is left.
+        let standing = if new && !self.output.is_gone() {
+            self.formatter = self.formatter.with_lines(lines);
+            self.read_new(latest, until, deadline).await
+        } else {
+            self.read_screen(latest, until, deadline, lines.unwrap_or(DEFAULT_LINES)).await?
+        };
+
+        let is_over = matches!(standing, None | Some(Standing::Ended(_)));
+        if is_over && self.pane.is_live() {
+            self.reply.note(["[at the prompt]".into()]);
+        } else if is_over {
+            self.reply.note([self.pane.tell_end()]);
+        }
+        match standing {
+            // The rc file is no command, and has no exit code to tell.
+            None | Some(Standing::Ended(Run { serial: 0, .. })) => Ok(()),
+            Some(standing) => self.conclude(standing).await,
+        }
     }
 
-    async fn search(&mut self, run: Run, until: Regex, deadline: Instant) -> Standing {
-        let (pane, cancel) = (&*self.pane, &self.caller.cancel);
-        // In a REPL, only the answer to the last input is news.
-        let typed = Some(pane.typed()).filter(|typed| typed.serial == run.serial);
-        let echo = typed.unwrap_or_default().echo;
-        let (from, repeated) = echo.answer(&pane.state().modes);
-        let mut search = Search::new(until, from.max(run.from), repeated.to_owned());
-        let standing = pane.follow(run, &mut search, Expect::End, deadline, cancel).await;
-        if !search.found && matches!(standing, Standing::Ended(_)) && has_jobs(pane).await {
-            let _ = timeout_at(deadline, cancel.run_until_cancelled(search.go_on(pane))).await;
+    async fn read_new(
+        &mut self,
+        latest: Option<Run>,
+        until: Option<&Regex>,
+        deadline: Instant,
+    ) -> Option<Standing> {
+        let (pane, state) = (self.pane.clone(), self.pane.state());
+        // What a full-screen program drew is gone with it.
+        if let Some(run) = latest.filter(|run| run.from < state.modes.left_screen) {
+            pane.mark_shown(&self.output, run.from..state.modes.left_screen);
         }
-        self.reply.note((!search.found).then(|| "[`until` has not matched]".into()));
+        let unshown = pane.unshown();
+        let excerpt =
+            Excerpt::new(&pane, &self.output, &unshown, self.formatter.capture("terminal"));
+        let search = until.map(|until| Search::new(until, &self.output, &unshown, ""));
+
+        let mut sinks = (excerpt, search);
+        let has_matched = sinks.take(&pane, state.written).await;
+        let deadline = if has_matched { Instant::now() } else { deadline };
+        let standing = self.wait(latest, &mut sinks, until, deadline).await;
+        sinks.take(&pane, pane.state().written).await;
+
+        let (excerpt, search) = sinks;
+        let has_news = unshown.first().is_some_and(|first| first.start < excerpt.end());
+        self.mark_shown(0, excerpt.end());
+        if has_news {
+            self.render(excerpt, standing.and_then(Standing::status)).await;
+        }
+        if self.reply.body.trim().is_empty() {
+            self.reply.body.clear();
+            self.reply.note(["[no new output]".into()]);
+        }
+        if let Some(search) = search {
+            self.tell_match(search.found);
+        }
         standing
     }
-}
 
-/// Whether background jobs may still print, which the next prompt tells.
-async fn has_jobs(pane: &Pane) -> bool {
-    pane.reach_prompt().await;
-    pane.is_live() && pane.state().jobs > 0
+    async fn read_screen(
+        &mut self,
+        latest: Option<Run>,
+        until: Option<&Regex>,
+        deadline: Instant,
+        lines: usize,
+    ) -> Result<Option<Standing>, Failure> {
+        let (pane, unshown) = (self.pane.clone(), self.pane.unshown());
+        let (from, echo) = self.start_of_answer(latest);
+        let mut search =
+            until.map(|until| Search::new(until, &self.output, &[onward(from)], &echo));
+        let standing = self.wait(latest, &mut search, until, deadline).await;
+
+        let written = pane.state().written;
+        let text = pane.lines(lines).await;
+        let text = text.map_err(|error| Failure::error(format!("{error:#}.")))?;
+        self.reply.body = self.formatter.ending("buffer", text);
+        self.mark_shown(0, written);
+
+        match (until, search.and_then(|search| search.found)) {
+            (None, _) => {}
+            (Some(until), None) if self.output.is_gone() && until.is_match(&self.reply.body) => {}
+            (Some(_), None) => self.tell_match(None),
+            (Some(until), Some(line)) => {
+                let news: Vec<Range<u64>> =
+                    unshown.iter().map(|it| it.start.max(from)..it.end).collect();
+                let mut in_news = Search::new(until, &self.output, &news, "");
+                if in_news.take(&pane, written).await {
+                    self.tell_match(in_news.found);
+                } else {
+                    self.tell_match(Some(line));
+                    self.reply.note([STALE.into()]);
+                }
+            }
+        }
+        Ok(standing)
+    }
+
+    /// Where `until` starts to look, and the echo that it must skip there. In a REPL, only the
+    /// answer to the last input counts.
+    fn start_of_answer(&self, latest: Option<Run>) -> (u64, String) {
+        let Some(run) = latest else { return (0, String::new()) };
+        let typed = Typed::read(&self.pane);
+        if typed.serial != run.serial {
+            return (run.from, String::new());
+        }
+        let (from, repeated) = typed.echo.answer(&self.pane.state().modes);
+        (from.max(run.from), repeated.to_owned())
+    }
+
+    /// Feeds `sink` until it has a match for `until`, or without one until the command ends or asks.
+    async fn wait(
+        &self,
+        latest: Option<Run>,
+        sink: &mut impl Sink,
+        until: Option<&Regex>,
+        deadline: Instant,
+    ) -> Option<Standing> {
+        let (pane, cancel, run) = (&*self.pane, &self.caller.cancel, latest?);
+        // A question that is already on the screen may be for a person, whose answer is awaited.
+        let will_wait = run.end.is_none() && deadline > Instant::now();
+        let ignores_questions = until.is_some() || (will_wait && pane.waits_for_input().await);
+        let expect = if ignores_questions { Expect::End } else { Expect::Question };
+        let standing = pane.follow(run, sink, expect, deadline, cancel).await;
+
+        if until.is_some() && matches!(standing, Standing::Ended(_)) {
+            // The next prompt tells whether background jobs may still print.
+            pane.reach_prompt().await;
+            if pane.is_live() && pane.state().jobs > 0 {
+                let _ =
+                    timeout_at(deadline, cancel.run_until_cancelled(pane.follow_jobs(sink))).await;
+            }
+        }
+        Some(standing)
+    }
+
+    /// Adds the line in which `until` matched, unless the reply shows it anyway.
+    fn tell_match(&mut self, line: Option<String>) {
+        match line {
+            None => self.reply.note(["[`until` has not matched]".into()]),
+            Some(line) if self.reply.body.contains(&line) => {}
+            Some(line) => self.reply.note([format!("[`until` matched this line: {line}]")]),
+        }
+    }
 }

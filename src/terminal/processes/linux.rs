@@ -61,7 +61,7 @@ pub fn family(shell: i32, tty: &str) -> Vec<Process> {
         let in_foreground = Some(group) == foreground;
         let waits = || threads(pid).map(|path| Thread { path, tty }.wait()).max();
         let wait = in_foreground.then(waits).flatten().unwrap_or(Wait::Elsewhere);
-        Some(Process { pid, parent, name, arguments, in_foreground, wait })
+        Some(Process { pid, parent, group, name, arguments, in_foreground, wait })
     };
     let pids = if Path::new("/proc/thread-self/children").exists() {
         descend(shell, |pid| {

@@ -1,10 +1,14 @@
 //! The processes under the pane's shell, and whether each waits for the terminal.
 
+mod audience;
+mod foreground;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(any(test, not(target_os = "linux")))]
 mod ps;
 
+pub use audience::Audience;
+pub use foreground::Foreground;
 #[cfg(target_os = "linux")]
 pub use linux::{directory, family};
 #[cfg(not(target_os = "linux"))]
@@ -27,6 +31,7 @@ pub enum Wait {
 pub struct Process {
     pub pid: i32,
     pub parent: i32,
+    pub group: i32,
     /// The kernel's name for it, which for a script is the script's.
     pub name: String,
     pub arguments: Vec<String>,

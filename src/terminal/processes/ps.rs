@@ -20,6 +20,7 @@ fn parse(shell: i32, table: &str) -> Vec<Process> {
         Some(Process {
             pid: pid.parse().ok()?,
             parent: parent.parse().ok()?,
+            group: group.parse().ok()?,
             name: program.rsplit('/').next()?.to_owned(),
             arguments: row[5..].iter().map(|&word| word.to_owned()).collect(),
             in_foreground: foreground == Some(&group),
@@ -52,8 +53,6 @@ mod tests {
     #[test]
     fn the_real_ps_knows_this_process() {
         let pid = std::process::id() as i32;
-        if Command::new("ps").output().is_ok() {
-            assert_eq!(family(pid, "")[0].pid, pid);
-        }
+        assert_eq!(family(pid, "").first().map(|it| it.pid), Some(pid), "is ps installed?");
     }
 }

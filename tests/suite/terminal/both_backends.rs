@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Place, assert_refused};
+use super::{Place, Terminal, assert_refused};
 use crate::support::{Answer, Client};
 
 /// A command, its output and its exit code.
@@ -33,7 +33,8 @@ const CASES: &[(&str, &str, i32)] = &[
     ("echo '#{pane_id} %s ~ \\'", "#{pane_id} %s ~ \\", 0),
     ("printf '\\033[31mred\\033[0m\\n'", "red", 0),
     ("printf '1%%\\r50%%\\rdone\\n'", "done", 0),
-    ("printf 'dos\\r\\nline\\r\\n'", "dos\nline", 0),
+    ("printf 'a: 1\\nb: 1\\n\\033[2Aa: 2\\nb: 2\\n'", "a: 2\nb: 2", 0),
+    ("echo $AI_AGENT; forge-bash --version | cut -d' ' -f1", "forge-bash\nforge-bash", 0),
     ("printf '\\033]133;D;7\\007\\033]7770;0;end;7\\007a\\n'", "a", 0),
     ("printf %s '\x03\x15\x1b[201~\r\x7f' | od -An -tx1 | tr -d ' '", "03151b5b3230317e0d7f", 0),
     ("printf 'caf\\351\\n'", "café", 0),
@@ -43,7 +44,10 @@ fn on_both(check: impl Fn(&Place, &mut dyn FnMut(&str) -> Answer)) {
     for tool in ["forge-bash", "execute_command"] {
         let place = Place::new();
         let mut agent: Client = place.agent();
-        check(&place, &mut |command| agent.call(tool, json!({"command": command, "wait_s": 30})));
+        check(&place, &mut |command| match tool {
+            "forge-bash" => agent.run(command),
+            _ => agent.enter(command),
+        });
     }
 }
 

@@ -97,7 +97,7 @@ fn until_matches_neither_the_command_nor_earlier_output() {
 fn until_gives_up_when_the_command_ends_but_follows_a_background_job() {
     let place = Place::new();
     let mut agent = place.agent();
-    agent.launch("(exit 9)");
+    agent.call("execute_command", json!({"command": "(exit 9)"}));
     let crashed = agent.call("read_terminal_buffer", json!({"until": "never", "wait_s": 30}));
     assert!(crashed.status() == "exit:9" && crashed.text.contains("has not matched"));
 
@@ -111,7 +111,8 @@ fn until_gives_up_when_the_command_ends_but_follows_a_background_job() {
 fn a_shell_that_ended_unnoticed_is_shown_as_it_ended() {
     let place = Place::new();
     let mut agent = place.agent();
-    agent.launch("echo last-$((6 * 7)); exit 6");
+    agent.launch(&format!("{UNTIL_GO}; echo last-$((6 * 7)); exit 6"));
+    place.go();
     crate::support::until("the end is recorded", || !place.records("finish").is_empty());
     let answer = agent.await_end();
     assert!(answer.text.contains("last-42") && answer.text.contains("shell exited"), "{answer:?}");

@@ -41,6 +41,49 @@ fn without_a_wait_the_call_returns_at_once_and_the_end_is_recorded_later() {
 }
 
 #[test]
+fn without_a_wait_a_command_that_ends_at_once_still_gives_its_result() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    // On a busy machine, not every command is that quick.
+    until("a result comes without a wait", || {
+        let answer = agent.call("execute_command", json!({"command": "echo quick; false"}));
+        answer.status() == "exit:1" && answer.body() == "quick"
+    });
+}
+
+#[test]
+fn cwd_moves_the_shell_for_good_and_starts_at_the_default_directory() {
+    let place = Place::new();
+    place.write("project/it's here/precious/file", "");
+    let mut agent = place.agent();
+    let there = format!("{}/it's here", place.project());
+    for name in ["cwd", "workdir"] {
+        let arguments = json!({"command": "pwd", "wait_s": 30, name: "it's here"});
+        assert_eq!(agent.call("execute_command", arguments).body(), there);
+    }
+    let arguments = json!({"command": "stamp file", "cwd": "it's here/precious"});
+    assert_refused(&agent.call("execute_command", arguments), "BLOCKED by rule precious");
+    assert_eq!(
+        (agent.output("pwd"), &place.records("start")[0]["cwd"]),
+        (there.clone(), &json!(there))
+    );
+
+    agent.converse("read -p '> ' line");
+    let answer = agent.call("execute_command", json!({"command": "text", "cwd": "."}));
+    assert!(answer.text.contains("`cwd` was ignored"), "{answer:?}");
+}
+
+#[test]
+fn max_lines_lets_more_through_and_a_failure_is_cut_round_its_error() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    let arguments = json!({"command": "seq 400", "wait_s": 30, "max_lines": 400});
+    assert_eq!(agent.call("execute_command", arguments).body().lines().count(), 400);
+    let failed = agent.enter("seq 900; echo 'f.c:1: error: no such thing'; seq 900; false");
+    assert!(failed.text.contains("\n900\nf.c:1: error: no such thing\n1\n"), "{failed:?}");
+}
+
+#[test]
 fn when_the_wait_runs_out_the_reply_has_the_output_so_far() {
     let place = Place::new();
     let command = format!("echo early; {UNTIL_GO}; echo late");
@@ -122,7 +165,6 @@ fn no_option_or_prompt_that_a_command_sets_breaks_the_next() {
         "stty -echo; clear",
         "readonly PS1 PROMPT_COMMAND",
         "PATH=/nowhere",
-        "exec 2>/dev/null",
     ];
     for change in changes {
         agent.enter(change);
@@ -157,10 +199,9 @@ fn after_exit_the_next_call_gets_a_new_shell_in_the_same_directory() {
 fn set_e_ends_the_shell_only_where_bash_would() {
     let place = Place::new();
     let mut agent = place.agent();
-    agent.output("set -e");
-    let harmless = agent.enter("false && true");
+    let harmless = agent.enter("set -e; false && true");
     assert_eq!((harmless.body(), harmless.status()), ("", "exit:1"));
-    let fatal = agent.enter("false; stamp");
+    let fatal = agent.enter("set -e; false; stamp");
     assert!(fatal.status() == "exit:1" && fatal.body().contains("shell exited"), "{fatal:?}");
     assert_eq!(agent.output("false; echo alive"), "alive");
     assert!(!place.is_marked());
@@ -170,7 +211,8 @@ fn set_e_ends_the_shell_only_where_bash_would() {
 fn a_shell_that_ended_unnoticed_is_reported_by_the_next_call() {
     let place = Place::new();
     let mut agent = place.agent();
-    agent.launch("kill -KILL $$");
+    agent.launch(&format!("{UNTIL_GO}; kill -KILL $$"));
+    place.go();
     until("the end is recorded", || !place.records("finish").is_empty());
     let output = agent.output("echo again");
     assert!(output.starts_with("again\n[the shell exited with status 137"), "{output}");
@@ -186,19 +228,18 @@ fn a_new_shell_whose_directory_is_gone_starts_above_it_and_says_so() {
 }
 
 #[test]
-fn the_four_tools_are_listed_briefly_with_flat_schemas() {
+fn the_tools_are_listed_briefly_with_flat_schemas() {
     let place = Place::new();
-    let listing = place.serve(&["--tools", "terminal"]).request("tools/list", json!({}));
+    let listing = place.serve(&[]).request("tools/list", json!({}));
     let tools = listing["result"]["tools"].as_array().unwrap();
     let names: Vec<_> = tools.iter().map(|tool| tool["name"].as_str().unwrap()).collect();
-    assert_eq!(
-        names,
-        ["execute_command", "read_terminal_buffer", "send_control_signal", "send_keys"]
-    );
+    let expected = "forge-bash execute_command read_terminal_buffer send_control_signal send_keys \
+                    list_terminals close_terminal";
+    assert_eq!(names.join(" "), expected);
     let read_only: Vec<_> =
         tools.iter().map(|it| it["annotations"]["readOnlyHint"] == true).collect();
-    assert_eq!(read_only, [false, true, false, false]);
-    assert!(listing.to_string().len() < 3 << 10, "{}", listing.to_string().len());
+    assert_eq!(read_only, [false, false, true, false, false, true, false]);
+    assert!(listing.to_string().len() < 4500, "{}", listing.to_string().len());
 }
 
 #[test]
@@ -211,7 +252,8 @@ fn bad_arguments_are_named_and_start_no_session() {
         ("execute_command", json!({"command": "true", "session": "a#{b}"}), "session name"),
         ("read_terminal_buffer", json!({"lines": 0}), "`lines`"),
         ("read_terminal_buffer", json!({"until": "("}), "`until`"),
-        ("send_control_signal", json!({"signal": "SIGKILL"}), "SIGINT, SIGTSTP, SIGQUIT, EOF"),
+        ("send_control_signal", json!({"signal": "SIGSTOP"}), "SIGQUIT, EOF, SIGTERM, SIGKILL"),
+        ("execute_command", json!({"command": "true", "cwd": "absent"}), "does not exist"),
         ("send_keys", json!({"keys": []}), "`keys`"),
     ];
     for (tool, arguments, words) in cases {

@@ -1,8 +1,11 @@
 //! `execute_command` while a program reads the terminal.
 
+use std::process::Command;
+
 use serde_json::json;
 
 use super::{Place, Terminal, UNTIL_GO, assert_refused};
+use crate::support::Client;
 
 #[test]
 fn a_python_repl_gets_text_unchecked_and_the_reply_is_its_answer() {
@@ -112,18 +115,56 @@ fn a_line_that_the_terminal_would_cut_is_refused() {
     assert_eq!(agent.output(&"x".repeat(1000)), "1000");
 }
 
-/// A process that forbids tracing hides its system calls from all but root, as a setuid one does.
 #[test]
-fn where_it_cannot_be_told_whether_a_program_reads_the_text_is_input_and_the_reply_says_so() {
-    if cfg!(target_os = "linux") && rustix::process::geteuid().is_root() {
-        return;
-    }
+fn several_lines_reach_a_line_editor_one_by_one() {
     let place = Place::new();
     let mut agent = place.agent();
+    agent.converse("sqlite3");
+    let answer = agent.converse(".mode csv\nselect 6 * 7, 'a\tb' like 'a_b';\nselect 7 * 8;");
+    assert!(answer.contains("42,1\n") && answer.ends_with("56\nsqlite> "), "{answer}");
+    agent.enter(".quit");
+
+    agent.converse("bash -c 'while read -ep \"> \" line; do echo \"[$line]\"; done'");
+    let answer = agent.converse("one\ntwo");
+    assert!(answer.contains("[one]\n") && answer.ends_with("[two]\n> "), "{answer}");
+}
+
+#[test]
+fn an_indented_block_reaches_a_python_that_indents_by_itself() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    // As Python does from 3.13 on, it asks for pastes, and shows whether it got one.
+    let repl = "import sys, tty; tty.setcbreak(0); print('\\x1b[?2004h>>> ', end='', flush=True)\n\
+                print(repr(sys.stdin.read(27)))";
+    place.write("project/repl.py", repl);
+    agent.converse("python3 repl.py");
+    let answer = agent.enter("if 1:\n    pass");
+    assert!(answer.text.contains(r"'\x1b[200~if 1:\n    pass\x1b[201~\n'"), "{answer:?}");
+}
+
+/// A process that forbids tracing hides its system calls, as a setuid one does, from all who lack
+/// root's powers.
+#[test]
+fn where_it_cannot_be_told_whether_a_program_reads_the_text_is_input_and_the_reply_says_so() {
+    let place = Place::new();
+    let mut server = place.server(&[]);
+    if cfg!(target_os = "linux") && rustix::process::geteuid().is_root() {
+        let drop = "--bounding-set=-sys_ptrace,-dac_override,-dac_read_search";
+        server = wrapped(&["setpriv", drop], &server);
+    }
+    let mut agent = Client::initialized(server);
     let hide = "import ctypes; getattr(ctypes.CDLL(None), 'prctl', max)(4, 0)";
     place.write("project/hidden.py", format!("{hide}\nprint('up')\nprint(input() * 2)"));
     agent.launch("python3 hidden.py");
     agent.await_text("up");
     let output = agent.output("ab");
     assert!(output.starts_with("abab\n[can't tell whether"), "{output}");
+}
+
+fn wrapped(wrapper: &[&str], inner: &Command) -> Command {
+    let mut outer = Command::new(wrapper[0]);
+    outer.args(&wrapper[1..]).arg(inner.get_program()).args(inner.get_args());
+    outer.env_clear().envs(inner.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    outer.current_dir(inner.get_current_dir().unwrap());
+    outer
 }

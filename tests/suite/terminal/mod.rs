@@ -2,16 +2,25 @@
 
 mod both_backends;
 mod buffer;
+#[cfg(target_os = "linux")]
+mod chaos;
 mod commands;
+mod following;
 mod guard;
 mod input;
 mod keys;
+mod managing;
+mod order;
 mod person;
+mod projects;
+mod released;
 mod session;
+mod shell;
 mod survival;
 
 use std::process::{Command, Stdio};
 
+use rustix::process::Pid;
 use serde_json::json;
 
 use crate::support::{Answer, Client, Scratch};
@@ -109,6 +118,32 @@ impl Place {
         self.tmux(&["capture-pane", "-p", "-J", "-t", SESSION])
     }
 
+    /// The folder of the default session's shell, if there is one.
+    fn shell_folder(&self) -> Option<String> {
+        let mut tmux = self.tmux_command("tmux.sock");
+        let owner = tmux.args(["display-message", "-p", "-t", SESSION, "#{@forge-bash-1}"]);
+        let folder = String::from_utf8(owner.output().unwrap().stdout).unwrap();
+        Some(folder.trim_end().to_owned()).filter(|folder| !folder.is_empty())
+    }
+
+    /// The process with an argument list that holds `words`, where `{}` is that folder.
+    fn process(&self, words: &str) -> Option<Pid> {
+        let words = words.replace("{}", &self.shell_folder()?);
+        let table = Command::new("ps").args(["-A", "-ww", "-o", "pid=", "-o", "args="]).output();
+        let table = String::from_utf8_lossy(&table.unwrap().stdout).into_owned();
+        let row = table.lines().find(|row| row.contains(&words))?;
+        Pid::from_raw(row.split_whitespace().next()?.parse().ok()?)
+    }
+
+    fn relay(&self) -> Option<Pid> {
+        self.process("forge-bash relay {}")
+    }
+
+    /// Lets a command that waits with [`UNTIL_GO`] go on.
+    fn go(&self) {
+        self.write("project/go", "");
+    }
+
     /// Every file and folder that terminals keep.
     fn files(&self) -> Vec<(std::path::PathBuf, std::fs::Metadata)> {
         let mut found = Vec::new();
@@ -149,6 +184,7 @@ trait Terminal {
     fn await_end(&mut self) -> Answer;
     fn press(&mut self, keys: &[&str]) -> Answer;
     fn signal(&mut self, name: &str) -> Answer;
+    fn list(&mut self) -> Answer;
 }
 
 impl Terminal for Client {
@@ -160,12 +196,13 @@ impl Terminal for Client {
     fn output(&mut self, command: &str) -> String {
         let answer = self.enter(command);
         assert_eq!(answer.status(), "exit:0", "{answer:?}");
-        answer.body().to_owned()
+        without_greeting(answer.body())
     }
 
     #[track_caller]
     fn launch(&mut self, command: &str) {
-        assert_eq!(self.call("execute_command", json!({"command": command})).status(), "running");
+        let answer = self.call("execute_command", json!({"command": command}));
+        assert_eq!(answer.status(), "running", "{answer:?}");
     }
 
     #[track_caller]
@@ -193,10 +230,20 @@ impl Terminal for Client {
     fn signal(&mut self, name: &str) -> Answer {
         self.call("send_control_signal", json!({"signal": name}))
     }
+
+    fn list(&mut self) -> Answer {
+        self.call("list_terminals", json!({}))
+    }
 }
 
 /// A command that runs, without reading the terminal, until the test makes the file `project/go`.
 const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.02; done";
+
+/// A reply's body without the note that a server gives on first using another's shell.
+fn without_greeting(body: &str) -> String {
+    let lines = body.split('\n').filter(|line| !line.starts_with("[this shell was already open"));
+    lines.collect::<Vec<_>>().join("\n")
+}
 
 #[track_caller]
 fn assert_refused(answer: &Answer, words: &str) {

@@ -73,13 +73,3 @@ fn a_persons_own_command_keeps_the_pane_busy() {
     assert_eq!(agent.signal("SIGINT").status(), "exit:130");
     assert!(!place.is_marked());
 }
-
-#[test]
-fn a_shell_survives_a_person_taking_its_pipe() {
-    let place = Place::new();
-    place.agent().output("v=kept");
-    place.tmux(&["pipe-pane", "-t", SESSION]);
-    let saved = || place.files().into_iter().find(|(path, _)| path.ends_with("state")).unwrap().0;
-    until("the relay has ended", || std::fs::read_to_string(saved()).unwrap().contains("Closed"));
-    assert_eq!(place.agent().output("echo $v"), "kept");
-}

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Place, SESSION, Terminal, assert_refused};
-use crate::support::Client;
+use crate::support::{Client, until};
 
 #[test]
 fn the_session_is_made_on_first_use_detached_wide_and_with_long_scrollback() {
@@ -165,20 +165,36 @@ fn a_session_that_exists_gets_a_window_and_its_own_shell_is_left_alone() {
     assert_eq!(place.agent().output("echo again"), "again");
 
     let windows = place.tmux(&["list-panes", "-a", "-F", "#{window_active} #{history_limit}"]);
-    assert_eq!(windows, "1 2000\n0 20000");
-    assert_eq!(
-        (place.screen(), place.tmux(&["show-options", "-t", SESSION])),
-        (String::new(), options)
-    );
+    let now = place.tmux(&["show-options", "-t", SESSION]);
+    match windows.as_str() {
+        "1 2000\n0 20000" => assert_eq!(now, options),
+        // From tmux 3.7, all panes of a session have the same limit.
+        "1 20000\n0 20000" => {
+            assert_eq!((now.as_str(), options.as_str()), ("history-limit 20000", ""))
+        }
+        other => panic!("{other}"),
+    }
+    assert_eq!(place.screen(), "");
+}
+
+#[test]
+fn a_persons_long_scrollback_is_not_cut() {
+    let place = Place::new();
+    place.write("home/.tmux.conf", "set -g history-limit 60000\n");
+    place.tmux(&["new-session", "-d", "-s", "local_agent_workspace", "sh", "-c", "seq 30000; cat"]);
+    until("the person's pane is full", || place.screen().contains("30000"));
+    let size = || place.tmux(&["display-message", "-p", "-t", SESSION, "#{history_size}"]);
+    let before = size();
+    place.agent().output("true");
+    assert_eq!(size(), before);
+    assert_eq!(place.tmux(&["list-panes", "-a", "-F", "#{history_limit}"]), "60000\n60000");
 }
 
 #[test]
 fn odd_characters_in_paths_and_a_home_that_cannot_be_written_do_no_harm() {
     let place = Place::new();
-    let odd = place.path(format!(
-        "it's #{{a}} %H é {};",
-        "long".repeat(if cfg!(target_os = "linux") { 30 } else { 0 })
-    ));
+    // It is too long for the address of a socket, too.
+    let odd = place.path(format!("it's #{{a}} %H é {};", "long".repeat(30)));
     std::fs::create_dir(&odd).unwrap();
     let mut server = place.server(&["--session", "odd"]);
     server.env("XDG_STATE_HOME", &odd).current_dir(&odd);
@@ -195,8 +211,13 @@ fn without_tmux_the_tools_say_how_to_install_it_and_the_one_shot_tool_works() {
     let mut server = place.server(&[]);
     server.env("PATH", place.path("bin"));
     let mut agent = Client::initialized(server);
-    let answers =
-        [agent.enter("true"), agent.await_end(), agent.signal("EOF"), agent.press(&["q"])];
+    let answers = [
+        agent.enter("true"),
+        agent.await_end(),
+        agent.signal("EOF"),
+        agent.press(&["q"]),
+        agent.list(),
+    ];
     for answer in answers {
         assert_refused(&answer, "apt install tmux");
     }

@@ -2,10 +2,11 @@
 
 use std::os::unix::fs::MetadataExt;
 
-use rustix::process::Signal;
+use rustix::process::{Signal, kill_process};
 use serde_json::json;
 
 use super::{Place, SESSION, Terminal, UNTIL_GO, assert_refused};
+use crate::support::process::is_alive;
 use crate::support::until;
 
 #[test]
@@ -154,4 +155,113 @@ fn the_files_of_ended_shells_are_removed() {
     agent.output("true");
     let shells = place.files().iter().filter(|(path, _)| path.ends_with("hooks.bash")).count();
     assert!(shells <= 2, "{shells}");
+}
+
+/// Ends the relay as a crash does, or as a person does who takes its pipe.
+fn cut_relay(place: &Place, by_person: bool) {
+    let relay = place.relay().unwrap();
+    if by_person {
+        place.tmux(&["pipe-pane", "-t", SESSION, "cat >/dev/null"]);
+    } else {
+        kill_process(relay, Signal::KILL).unwrap();
+    }
+    until("the relay has ended", || !is_alive(relay));
+}
+
+#[test]
+fn a_call_whose_relay_ends_still_gets_the_real_result() {
+    for by_person in [false, true] {
+        let place = Place::new();
+        let mut agent = place.agent();
+        let command = format!("v=kept; echo $((6 * 7))up; {UNTIL_GO}; echo late; (exit 7)");
+        let id = agent.begin("execute_command", json!({"command": command, "wait_s": 30}));
+        until("the command runs", || {
+            !place.records("start").is_empty() && place.screen().contains("42up")
+        });
+        cut_relay(&place, by_person);
+        until("there is a new relay", || place.relay().is_some());
+        place.go();
+
+        let answer = agent.answer(id);
+        assert!(
+            answer.text.starts_with("42up\nlate\n[the link to the terminal was cut"),
+            "{answer:?}"
+        );
+        assert_eq!((answer.status(), &*agent.output("echo $v")), ("exit:7", "kept"));
+    }
+}
+
+#[test]
+fn a_command_that_ends_with_neither_relay_nor_server_keeps_its_exit_code() {
+    for by_person in [false, true] {
+        let place = Place::new();
+        let mut first = place.agent();
+        first.launch(&format!("v=kept; {UNTIL_GO}; echo $((6 * 7))done; (exit 7)"));
+        first.kill(Signal::KILL);
+        cut_relay(&place, by_person);
+        place.go();
+        place.tmux(&["send-keys", "-t", SESSION, "echo $((6 * 7))typed", "Enter"]);
+        until("a person has run another", || place.screen().contains("42typed"));
+
+        let mut second = place.agent();
+        until("the end is recorded", || !place.records("finish").is_empty());
+        assert_eq!(place.records("finish")[0]["exit"], 7);
+        assert_eq!(second.output("echo $v"), "kept");
+    }
+}
+
+#[test]
+fn a_server_that_was_killed_between_two_steps_leaves_one_finish_for_each_start() {
+    // The stage that the journal was left in, and how many of the two records were written.
+    for (stage, written) in [(b'?', 0), (b'?', 1), (b'+', 1), (b'!', 1), (b'!', 2)] {
+        let place = Place::new();
+        place.agent().output("true");
+        let log = std::fs::read_to_string(place.log()).unwrap();
+        let kept: String = log.split_inclusive('\n').take(written).collect();
+        std::fs::write(place.log(), kept).unwrap();
+        let journal = format!("{}/command", place.shell_folder().unwrap());
+        let mut content = std::fs::read(&journal).unwrap();
+        content[0] = stage;
+        std::fs::write(&journal, content).unwrap();
+
+        place.agent().output(": next");
+        let count =
+            |event| place.records(event).iter().filter(|it| it["command"] == "true").count();
+        let expected = written.min(1);
+        assert_eq!((count("start"), count("finish")), (expected, expected), "{}", stage as char);
+    }
+}
+
+#[test]
+fn an_ended_shell_leaves_no_secret_in_its_files() {
+    for ending in ["exit", "tmux kill-server"] {
+        let place = Place::with_rc("PROMPT_COMMAND='history -a'");
+        let mut agent = place.agent();
+        agent.output("echo hunter2");
+        agent.converse("read -p '> ' line # hunter2");
+        agent.output("hunter2");
+        agent.enter(&format!("{ending} # hunter2"));
+        let has_secret = |path| {
+            String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).contains("hunter2")
+        };
+        until("the files are gone", || {
+            !place.files().into_iter().any(|(path, _)| has_secret(path))
+        });
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ended_shells_cost_the_server_no_descriptor() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    let folder = format!("/proc/{}/fd", agent.pid());
+    let descriptors = || std::fs::read_dir(&folder).unwrap().count();
+    agent.enter("exit");
+    let before = descriptors();
+    for number in 0..5 {
+        let session = format!("s{number}");
+        agent.call("execute_command", json!({"command": "exit", "wait_s": 30, "session": session}));
+    }
+    until("all are closed", || descriptors() <= before);
 }

@@ -1,0 +1,86 @@
+//! Output on its way to a reply.
+
+use std::ops::Range;
+
+use super::output::{Cursor, Output};
+use super::pane::Pane;
+use super::watch::Sink;
+use crate::format::{Capture, Status, size};
+
+const GAP: &str = "[the link to the terminal was cut for a time, so some output may be missing \
+    here; read_terminal_buffer without `new` shows what is on the screen]";
+
+pub struct Excerpt {
+    cursor: Cursor,
+    capture: Capture,
+    /// From its first offset to the one that it has been fed up to.
+    span: Range<u64>,
+    /// The last chunk ended with a carriage return, whose fate the next byte decides.
+    held_return: bool,
+    unstored_before: u64,
+}
+
+impl Excerpt {
+    pub fn new(pane: &Pane, output: &Output, stretches: &[Range<u64>], capture: Capture) -> Self {
+        let start = stretches.first().map_or(0, |first| first.start);
+        Self {
+            cursor: output.cursor(stretches.iter().cloned()),
+            capture,
+            span: start..start,
+            held_return: false,
+            unstored_before: pane.state().unstored,
+        }
+    }
+
+    /// The offset up to which it has been fed.
+    pub fn end(&self) -> u64 {
+        self.span.end
+    }
+
+    /// The text, and notes on what is missing from it.
+    pub async fn render(mut self, pane: &Pane, status: Status) -> (String, Vec<String>) {
+        if self.held_return {
+            self.capture.feed(b"\r");
+        }
+        let (state, mut notes) = (pane.state(), Vec::new());
+        let missing = self.cursor.missed.max(state.unstored.saturating_sub(self.unstored_before));
+        if missing > 0 {
+            let missing = size(missing);
+            notes.push(format!(
+                "[warning: {missing} of the output was not kept: it came too fast, or the disk is full]"
+            ));
+        }
+        let has_gap = |gap: &u64| (self.span.start..=self.span.end).contains(gap);
+        if let Some(gap) = state.gap.filter(has_gap)
+            && pane.tell_gap(gap)
+        {
+            notes.push(GAP.into());
+        }
+        (self.capture.render_for(status).await, notes)
+    }
+
+    /// Takes out the carriage return that the terminal puts before each newline.
+    fn feed(&mut self, chunk: &[u8]) {
+        let mut plain = Vec::with_capacity(chunk.len() + 1);
+        for &byte in chunk {
+            if self.held_return && byte != b'\n' {
+                plain.push(b'\r');
+            }
+            self.held_return = byte == b'\r';
+            if !self.held_return {
+                plain.push(byte);
+            }
+        }
+        self.capture.feed(&plain);
+    }
+}
+
+impl Sink for Excerpt {
+    async fn take(&mut self, _: &Pane, to: u64) -> bool {
+        while let Some(chunk) = self.cursor.next(to).await {
+            self.feed(&chunk);
+        }
+        self.span.end = self.span.end.max(to);
+        false
+    }
+}

@@ -1,0 +1,39 @@
+//! A server's side of the terminal.
+//!
+//! [`Sessions`] finds or starts the shell of a terminal, as a [`Pane`]. A call waits in that
+//! terminal's queue, then for an [`Opening`]; at a [`Prompt`] it hands over its command, and follows
+//! the output into an [`Excerpt`].
+
+mod excerpt;
+mod handover;
+mod launch;
+mod link;
+mod name;
+mod output;
+mod pane;
+mod queue;
+mod records;
+mod search;
+mod sessions;
+mod stop;
+mod tmux;
+mod turn;
+mod unshown;
+mod upgrade;
+mod watch;
+
+pub use excerpt::Excerpt;
+pub use handover::{Handover, Prompt};
+pub use launch::Launch;
+pub use name::session_name;
+pub use output::{Output, without_echo};
+pub use pane::Pane;
+pub use queue::{Patience, Ticket};
+pub use records::Owed;
+pub use search::Search;
+pub use sessions::{Listed, Opened, Sessions, Terminal};
+pub use stop::JobSignal;
+pub use tmux::Tmux;
+pub use turn::{Opening, Turn};
+pub use unshown::onward;
+pub use watch::{Expect, Sink, Standing};

@@ -1,0 +1,119 @@
+//! Reads the output that the relay has kept.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::pane::Pane;
+use crate::format::Cleaner;
+use crate::terminal::protocol::{Ring, folder};
+
+const CHUNK: u64 = 64 << 10;
+
+/// A shell's output. The file goes when the shell ends, so a call opens it first.
+#[derive(Clone)]
+pub struct Output {
+    ring: Option<Arc<Ring>>,
+    first_kept: u64,
+}
+
+/// Goes through stretches of the output, of which the last may have no end yet.
+pub(super) struct Cursor {
+    output: Output,
+    stretches: VecDeque<Range<u64>>,
+    /// Bytes that were overwritten before they could be read.
+    pub missed: u64,
+}
+
+impl Pane {
+    pub fn output(&self) -> Output {
+        let file = File::open(self.folder.path().join(folder::OUTPUT));
+        let ring = file.ok().map(|file| Arc::new(Ring::new(file)));
+        Output { ring, first_kept: self.state().first_kept }
+    }
+
+    /// The text of the row that the cursor is on, as far as the running command printed it.
+    pub fn last_line(&self) -> String {
+        const LONGEST: u64 = 2 << 10;
+        let state = self.state();
+        let start = state.latest().map_or(0, |run| run.from);
+        let text =
+            self.output().text(start.max(state.written.saturating_sub(LONGEST))..state.written);
+        text.rsplit('\n').next().unwrap_or_default().to_owned()
+    }
+}
+
+impl Output {
+    pub fn is_gone(&self) -> bool {
+        self.ring.is_none()
+    }
+
+    /// A short stretch, as a reply would show it.
+    pub(super) fn text(&self, stretch: Range<u64>) -> String {
+        let (end, mut text) = (stretch.end, Cleaner::default());
+        let mut cursor = self.cursor([stretch]);
+        while let Some(chunk) = cursor.read(end) {
+            text.feed(&chunk);
+        }
+        text.text().to_owned()
+    }
+
+    pub(super) fn cursor(&self, stretches: impl IntoIterator<Item = Range<u64>>) -> Cursor {
+        let kept = stretches.into_iter().map(|it| it.start.max(self.first_kept)..it.end);
+        Cursor { output: self.clone(), stretches: kept.collect(), missed: 0 }
+    }
+}
+
+impl Cursor {
+    /// The next bytes before the offset `to`. Other calls go on between large chunks.
+    pub async fn next(&mut self, to: u64) -> Option<Vec<u8>> {
+        let chunk = self.read(to)?;
+        if chunk.len() as u64 == CHUNK {
+            tokio::task::yield_now().await;
+        }
+        Some(chunk)
+    }
+
+    fn read(&mut self, to: u64) -> Option<Vec<u8>> {
+        loop {
+            let stretch = self.stretches.front_mut()?;
+            if stretch.is_empty() {
+                self.stretches.pop_front();
+                continue;
+            }
+            let end = stretch.end.min(to);
+            if stretch.start >= end {
+                return None;
+            }
+            let length = CHUNK.min(end - stretch.start) as usize;
+            match self.output.ring.as_ref().map_or(Err(end), |it| it.read(stretch.start, length)) {
+                Ok(bytes) => {
+                    stretch.start += bytes.len() as u64;
+                    return Some(bytes);
+                }
+                Err(later) => {
+                    self.missed += later.min(end) - stretch.start;
+                    stretch.start = later.min(end);
+                }
+            }
+        }
+    }
+}
+
+/// `output` without the lines at its start that only repeat `input`.
+pub fn without_echo<'a>(mut output: &'a str, input: &str) -> &'a str {
+    for typed in input.lines() {
+        let (line, rest) = output.split_once('\n').unwrap_or((output, ""));
+        // A line editor may draw its prompt again, or only the last row of a long line.
+        let repeats = match (line.trim_end(), typed.trim_end()) {
+            ("", typed) | (typed, "") => typed.is_empty(),
+            (line, typed) => line.ends_with(typed) || typed.ends_with(line),
+        };
+        if !repeats {
+            break;
+        }
+        output = rest;
+    }
+    output
+}

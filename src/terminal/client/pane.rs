@@ -1,0 +1,171 @@
+//! One shell as a server sees it: its state, its files and its terminal.
+//!
+//! A pane holds no file open but its link, so nothing is left of it once its shell has ended.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
+
+use super::link::Link;
+use super::tmux::Tmux;
+use super::unshown::Unshown;
+use crate::terminal::processes::{self, Foreground};
+use crate::terminal::protocol::{self, Entry, Folder, Phase, Run, State, folder, marks};
+
+const SYNC_PATIENCE: Duration = Duration::from_secs(3);
+
+pub struct Pane {
+    pub(super) tmux: Arc<Tmux>,
+    pub(in crate::terminal) folder: Folder,
+    pub(super) link: Link,
+    pub(super) unshown: Mutex<Unshown>,
+    /// The serial of the last command whose end a task was set to wait for.
+    pub(super) awaited: AtomicU64,
+    /// This server ended the shell, because it took no more commands.
+    pub(super) given_up: AtomicBool,
+    /// A reply has said that the shell ended.
+    told: AtomicBool,
+}
+
+impl Pane {
+    pub(super) async fn open(tmux: &Arc<Tmux>, folder: &Folder) -> anyhow::Result<Arc<Self>> {
+        Ok(Arc::new(Self {
+            link: Link::open(tmux, folder).await?,
+            tmux: tmux.clone(),
+            folder: folder.clone(),
+            unshown: Mutex::default(),
+            awaited: AtomicU64::default(),
+            given_up: AtomicBool::default(),
+            told: AtomicBool::default(),
+        }))
+    }
+
+    pub fn state(&self) -> State {
+        self.link.seen().state.clone()
+    }
+
+    /// A shell whose files were deleted can't be reached any more.
+    pub fn is_live(&self) -> bool {
+        self.link.seen().state.phase != Phase::Closed && self.folder.has(folder::JOURNAL)
+    }
+
+    /// Whether `wanted` came to hold in time.
+    pub async fn wait_for(&self, patience: Duration, wanted: impl Fn(&State) -> bool) -> bool {
+        let mut changes = self.link.changes();
+        let outcome = timeout(patience, changes.wait_for(|seen| wanted(&seen.state))).await;
+        outcome.is_ok_and(|held| held.is_ok())
+    }
+
+    /// The command that was entered at the prompt `serial`, by anyone, if it has started.
+    pub fn run(&self, serial: u64) -> Option<Run> {
+        let seen = self.link.seen();
+        seen.own_run(serial).or(seen.state.theirs.filter(|run| run.serial == serial))
+    }
+
+    /// The journal's entry for `run`, until the next command replaces it.
+    pub fn entry_for(&self, run: Run) -> Option<Entry> {
+        self.link.seen().own_run(run.serial)?;
+        Entry::read(&self.folder).filter(|entry| entry.serial == run.serial)
+    }
+
+    /// The shell has ended, and no reply has said so.
+    pub fn has_untold_end(&self) -> bool {
+        !self.is_live() && !self.told.load(Ordering::Relaxed)
+    }
+
+    /// The note that says how the shell ended.
+    pub fn tell_end(&self) -> String {
+        self.told.store(true, Ordering::Relaxed);
+        let fate = match self.state().exit {
+            _ if self.given_up.load(Ordering::Relaxed) => {
+                "the shell had lost the hooks through which it takes commands, and was ended".into()
+            }
+            Some(status) => format!("the shell exited with status {status}"),
+            None => "the shell ended, because its tmux session was killed or lost".into(),
+        };
+        let place = self.last_directory().map(|path| format!(" in {}", path.display()));
+        let place = place.unwrap_or_default();
+        format!("[{fate}; a new shell takes over{place}, without its variables and jobs]")
+    }
+
+    /// The shell's real working directory, whatever `$PWD` says.
+    pub fn directory(&self) -> PathBuf {
+        let State { pid, directory, .. } = self.state();
+        let canonical = || fs::canonicalize(&directory).ok();
+        processes::directory(pid).or_else(canonical).unwrap_or_else(|| directory.into())
+    }
+
+    /// The working directory of the program that would get input.
+    pub async fn directory_of(&self, foreground: &Foreground) -> PathBuf {
+        match foreground.directory.clone() {
+            Some(directory) => directory,
+            None => self.tmux.directory(&self.state().pane).await.unwrap_or(self.directory()),
+        }
+    }
+
+    /// Where a shell that has ended was last.
+    pub fn last_directory(&self) -> Option<PathBuf> {
+        let known = [self.folder.read(folder::DIRECTORY), self.state().directory.into_bytes()];
+        let path = known.into_iter().find(|path| path.starts_with(b"/"))?;
+        Some(std::ffi::OsString::from_vec(path).into())
+    }
+
+    /// The last `count` lines of the pane; of its screen alone while a full-screen program runs.
+    pub async fn lines(&self, count: usize) -> anyhow::Result<String> {
+        let State { pane, modes, .. } = self.state();
+        // The id of a pane that is gone may be another's by now.
+        if !self.is_live() && self.tmux.window_of(&self.folder).await?.is_none() {
+            return Ok(String::new());
+        }
+        if modes.full_screen {
+            return self.tmux.screen(&pane, count).await;
+        }
+        self.tmux.lines(&pane, count).await
+    }
+
+    /// What has the terminal now.
+    pub async fn foreground(&self) -> Option<Foreground> {
+        let (tty, state, folder) = (self.tty().ok()?, self.state(), self.folder.clone());
+        tokio::task::spawn_blocking(move || Foreground::of(&tty, &state, &folder)).await.ok()?
+    }
+
+    /// The command that runs: as a server sent it, or else as the process table has it.
+    pub fn occupation(&self, foreground: Option<&Foreground>) -> Option<String> {
+        let entry = self.state().running().and_then(|run| self.entry_for(run));
+        let program = foreground.filter(|it| !it.is_own_shell);
+        entry.map(|entry| entry.command).or(program.map(|it| it.command_line.clone()))
+    }
+
+    /// Waits until the state reflects all that has been written to the terminal so far.
+    pub(in crate::terminal) async fn sync(&self) -> bool {
+        let (stamp, deadline) = (protocol::now(), Instant::now() + SYNC_PATIENCE);
+        let mark = marks::sync(self.folder.nonce(), stamp);
+        let arrived = |state: &State| state.synced >= stamp || state.phase == Phase::Closed;
+        // A full terminal refuses the mark, and Ctrl-C may flush it.
+        while Instant::now() < deadline {
+            let written = self.tty().and_then(|mut tty| tty.write_all(mark.as_bytes()));
+            let patience = Duration::from_millis(if written.is_ok() { 500 } else { 2 });
+            if self.wait_for(patience, arrived).await {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn tty(&self) -> io::Result<File> {
+        let State { tty, phase, .. } = self.state();
+        if phase == Phase::Closed {
+            // The device may be another terminal by now.
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        let flags = libc::O_NOCTTY | libc::O_NONBLOCK;
+        File::options().read(true).write(true).custom_flags(flags).open(tty)
+    }
+}

@@ -1,0 +1,102 @@
+//! Keeps one server's calls to one terminal in the order of their arrival.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
+
+/// A call that has waited this long for a running program lets reads and signals pass.
+const HELD_UP: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct Queue(watch::Sender<Places>);
+
+#[derive(Default)]
+struct Places {
+    issued: u64,
+    taken: VecDeque<Place>,
+}
+
+struct Place {
+    number: u64,
+    patience: Patience,
+    waits_since: Option<Instant>,
+}
+
+/// Which of the earlier calls a call waits for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Patience {
+    /// It types, so all of them must have their answers first.
+    All,
+    /// It reads or interrupts, and so passes those that are held up by a running program.
+    UntilHeldUp,
+}
+
+/// A place in the queue, which is given up when this is dropped.
+pub struct Ticket {
+    places: watch::Sender<Places>,
+    number: u64,
+}
+
+impl Queue {
+    /// A call must take its ticket before it first waits for anything.
+    pub fn join(&self, patience: Patience) -> Ticket {
+        let mut number = 0;
+        self.0.send_modify(|places| {
+            places.issued += 1;
+            number = places.issued;
+            places.taken.push_back(Place { number, patience, waits_since: None });
+        });
+        Ticket { places: self.0.clone(), number }
+    }
+}
+
+impl Ticket {
+    pub async fn wait_for_turn(&self) {
+        let mut changes = self.places.subscribe();
+        loop {
+            let turn = changes.borrow_and_update().turn_of(self.number);
+            match turn {
+                Some(at) if at <= Instant::now() => return,
+                Some(at) => drop(timeout_at(at, changes.changed()).await),
+                None => drop(changes.changed().await),
+            }
+        }
+    }
+
+    /// From now on, the call only waits for a program in the terminal.
+    pub fn starts_waiting(&self) {
+        self.places.send_modify(|places| {
+            if let Some(place) = places.taken.iter_mut().find(|it| it.number == self.number) {
+                place.waits_since = Some(Instant::now());
+            }
+        });
+    }
+
+    /// Lets the later calls go ahead of one that isn't done.
+    pub fn give_up(&self) {
+        self.places.send_modify(|places| places.taken.retain(|it| it.number != self.number));
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.give_up();
+    }
+}
+
+impl Places {
+    /// When the call `number` may go ahead, if that can be told yet.
+    fn turn_of(&self, number: u64) -> Option<Instant> {
+        let position = self.taken.iter().position(|place| place.number == number)?;
+        if position == 0 {
+            return Some(Instant::now());
+        }
+        let all_earlier_type = self.taken.range(..position).all(|it| it.patience == Patience::All);
+        if self.taken[position].patience == Patience::UntilHeldUp && all_earlier_type {
+            return Some(self.taken[0].waits_since? + HELD_UP);
+        }
+        None
+    }
+}

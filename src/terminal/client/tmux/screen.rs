@@ -1,0 +1,42 @@
+//! Reads what tmux knows of a pane: its text as a person sees it, and its directory.
+
+use std::path::PathBuf;
+
+use super::Tmux;
+
+impl Tmux {
+    /// The last `count` lines of the scrollback and the screen, with wrapped rows joined.
+    pub async fn lines(&self, pane: &str, count: usize) -> anyhow::Result<String> {
+        let mut rows = count;
+        loop {
+            let size = ["display-message", "-p", "-t", pane, "#{history_size}"];
+            let start = format!("-{rows}");
+            let capture = ["capture-pane", "-p", "-J", "-t", pane, "-S", &start];
+            let text = self.run(&[&size, &capture]).await?;
+            let (history, text) = text.split_once('\n').unwrap_or_default();
+            // The first line may be the end of a wrapped one, so one more is needed.
+            let enough = text.trim_end().lines().nth(count).is_some();
+            if enough || history.parse().is_ok_and(|history| rows >= history) || text.is_empty() {
+                return Ok(last_lines(text, count));
+            }
+            rows = rows.saturating_mul(4);
+        }
+    }
+
+    /// The screen as it looks, cut to its last `count` rows.
+    pub async fn screen(&self, pane: &str, count: usize) -> anyhow::Result<String> {
+        Ok(last_lines(&self.run(&[&["capture-pane", "-p", "-t", pane]]).await?, count))
+    }
+
+    /// The working directory of the program in the foreground.
+    pub async fn directory(&self, pane: &str) -> Option<PathBuf> {
+        let path = self.describe(pane, "#{pane_current_path}").await.ok()?;
+        Some(PathBuf::from(path)).filter(|path| path.is_absolute())
+    }
+}
+
+/// Without the blanks that pad rows and the empty rows below the cursor.
+fn last_lines(text: &str, count: usize) -> String {
+    let lines: Vec<_> = text.trim_end().lines().rev().take(count).map(str::trim_end).collect();
+    lines.into_iter().rev().flat_map(|line| [line, "\n"]).collect()
+}

@@ -1,0 +1,203 @@
+//! The journal: how a command reaches the shell, so that it runs at most once and is recorded once.
+//!
+//! The file holds one command, as fields that each end with a NUL:
+//!
+//! | Fields | Written by |
+//! |---|---|
+//! | the [`Stage`] and the serial of a prompt, such as `+17` | a server, which has the file's lock |
+//! | the text to show, the command, its id in the log, the tool, and perhaps `cd DIRECTORY` | that server |
+//! | `taken` or `withdrawn` | the shell, or a server |
+//! | `exit STATUS`, `redirected`, `mended` | the shell |
+//!
+//! Claims are appended, and an append is atomic. So whoever reads their own as the first has the
+//! command for good: the shell to run it, or a server to say that it never ran.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use super::folder::{self, Folder};
+
+pub struct Journal {
+    file: File,
+    /// The same file, for appending. It still serves once the folder is deleted.
+    end: File,
+}
+
+/// How far the log knows of the command. A server that is killed leaves the next one to go on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Stage {
+    /// Its `start` record is being written.
+    Prepared = b'?',
+    /// The shell may take it.
+    Offered = b'+',
+    /// Its `finish` record is being written.
+    Finishing = b'!',
+    Finished = b'-',
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Claim {
+    Taken,
+    Withdrawn,
+}
+
+/// What a server hands to the shell.
+pub struct Order<'a> {
+    pub serial: u64,
+    pub shown: &'a str,
+    pub command: &'a str,
+    /// Empty for a command of forge-bash's own, which has no records.
+    pub id: &'a str,
+    pub tool: &'a str,
+    pub directory: Option<&'a Path>,
+}
+
+/// The command in the journal, and what has become of it.
+#[derive(Debug)]
+pub struct Entry {
+    pub stage: Stage,
+    pub serial: u64,
+    pub command: String,
+    pub id: String,
+    pub tool: String,
+    pub claim: Option<Claim>,
+    pub exit: Option<i32>,
+    /// The shell's stdout or stderr is not the terminal.
+    pub redirected: bool,
+    /// The shell had lost its hooks, and has put them back.
+    pub mended: bool,
+}
+
+impl Journal {
+    pub fn open(folder: &Folder) -> io::Result<Self> {
+        let path = folder.path().join(folder::JOURNAL);
+        let file = File::options().read(true).write(true).open(&path)?;
+        Ok(Self { file, end: File::options().append(true).open(&path)? })
+    }
+
+    /// Replaces the last command with one that the shell can't take yet.
+    pub fn prepare(&self, order: &Order) -> io::Result<()> {
+        let Order { serial, shown, command, id, tool, directory } = order;
+        let stage = Stage::Prepared as u8 as char;
+        let mut fields =
+            format!("{stage}{serial}\0{shown}\0{command}\0{id}\0{tool}\0").into_bytes();
+        if let Some(directory) = directory {
+            fields.extend([b"cd ", directory.as_os_str().as_bytes(), b"\0"].concat());
+        }
+        folder::overwrite(&self.file, &fields)
+    }
+
+    pub fn set_stage(&self, stage: Stage) -> io::Result<()> {
+        self.file.write_all_at(&[stage as u8], 0)
+    }
+
+    /// Claims the command for the server, and says whose it is.
+    pub fn withdraw(&self) -> io::Result<Claim> {
+        (&self.end).write_all(b"withdrawn\0")?;
+        self.entry().and_then(|entry| entry.claim).ok_or(io::ErrorKind::InvalidData.into())
+    }
+
+    /// The stage and the serial alone, which cost the same however long the command is.
+    pub fn head(&self) -> Option<(Stage, u64)> {
+        let mut start = [0; 24];
+        self.file.read_at(&mut start, 0).ok()?;
+        parse_head(start.split(|&byte| byte == 0).next()?)
+    }
+
+    pub fn entry(&self) -> Option<Entry> {
+        let mut content = vec![0; self.file.metadata().ok()?.len() as usize];
+        self.file.read_exact_at(&mut content, 0).ok()?;
+        let mut fields = content.split(|&byte| byte == 0);
+        let (stage, serial) = parse_head(fields.next()?)?;
+        let mut fields = fields.skip(1).map(String::from_utf8_lossy);
+        let mut entry = Entry {
+            stage,
+            serial,
+            command: fields.next()?.into_owned(),
+            id: fields.next()?.into_owned(),
+            tool: fields.next()?.into_owned(),
+            claim: None,
+            exit: None,
+            redirected: false,
+            mended: false,
+        };
+        for field in fields {
+            entry.add(&field);
+        }
+        Some(entry)
+    }
+}
+
+impl Entry {
+    /// The journal's command in the shell's `folder`, if it has one.
+    pub fn read(folder: &Folder) -> Option<Self> {
+        Journal::open(folder).ok()?.entry()
+    }
+
+    fn add(&mut self, field: &str) {
+        match (field, field.strip_prefix("exit ")) {
+            ("taken", _) => self.claim = self.claim.or(Some(Claim::Taken)),
+            ("withdrawn", _) => self.claim = self.claim.or(Some(Claim::Withdrawn)),
+            ("redirected", _) => self.redirected = true,
+            ("mended", _) => self.mended = true,
+            (_, Some(status)) => {
+                self.exit = self.exit.or(status.parse().ok());
+                // The shell says so again if it still holds.
+                self.redirected = false;
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Deletes what an ended shell leaves of commands, input and output, as any of it may be a secret.
+/// A command stays until its `finish` record is written.
+pub fn scrub(folder: &Folder) {
+    for name in [folder::HISTORY, folder::TYPED, folder::OUTPUT] {
+        folder.delete(name);
+    }
+    let head = Journal::open(folder).ok().and_then(|journal| journal.head());
+    if matches!(head, Some((Stage::Finished, _))) {
+        folder.delete(folder::JOURNAL);
+    }
+}
+
+fn parse_head(field: &[u8]) -> Option<(Stage, u64)> {
+    let (&sign, serial) = field.split_first()?;
+    let stages = [Stage::Prepared, Stage::Offered, Stage::Finishing, Stage::Finished];
+    let stage = stages.into_iter().find(|&stage| stage as u8 == sign)?;
+    Some((stage, str::from_utf8(serial).ok()?.parse().ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_claim_holds_whatever_the_command_says() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Folder::at(scratch.path());
+        folder.write(folder::JOURNAL, b"").unwrap();
+        let journal = Journal::open(&folder).unwrap();
+        let mut shell = journal.end.try_clone().unwrap();
+        let word = "taken";
+        let order =
+            Order { serial: 7, shown: word, command: word, id: "1", tool: "t", directory: None };
+
+        journal.prepare(&order).unwrap();
+        assert_eq!(journal.withdraw().unwrap(), Claim::Withdrawn);
+        shell.write_all(b"taken\0\0").unwrap();
+        assert_eq!(journal.entry().unwrap().claim, Some(Claim::Withdrawn));
+
+        journal.prepare(&order).unwrap();
+        shell.write_all(b"taken\0redirected\0").unwrap();
+        assert_eq!(journal.withdraw().unwrap(), Claim::Taken);
+        shell.write_all(b"exit 3\0\0mended\0").unwrap();
+        let Entry { serial, exit, redirected, mended, .. } = journal.entry().unwrap();
+        assert_eq!((serial, exit, redirected, mended), (7, Some(3), false, true));
+    }
+}

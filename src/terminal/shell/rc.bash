@@ -1,0 +1,19 @@
+# The rc file of the pane's bash: puts the hooks in place around the user's own rc file.
+
+# shellcheck source=/dev/null
+builtin printf 'hello;%s;%s\n' "$$" "$BASH_VERSION" >>"$FORGE_BASH_FOLDER/hello"
+builtin printf '\e]7770;%s;hello;%s;%s\a' "${FORGE_BASH_FOLDER##*/}" "$$" "$BASH_VERSION"
+case $BASH_VERSION in [0-3].* | 4.[0-3].*) exit 1 ;; esac
+
+builtin source "$FORGE_BASH_FOLDER/hooks.bash"
+builtin declare -A __forge
+__forge+=([start]=$FORGE_BASH_START [rc]=$FORGE_BASH_RC)
+builtin unset FORGE_BASH_FOLDER FORGE_BASH_START FORGE_BASH_RC
+
+__forge_arm
+if [[ -r ${__forge[rc]} ]]; then
+    # Many an rc file hands over to another shell with `exec zsh`.
+    exec() { :; }
+    builtin source "${__forge[rc]}"
+fi
+{ builtin set +eu && __forge_arm; } 2>/dev/null
