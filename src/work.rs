@@ -14,6 +14,8 @@ impl Cost {
     pub const STEP: Self = Self(50);
     /// Finding an option in an entry of the catalog, or a key in the state.
     pub const LOOKUP: Self = Self(200);
+    /// A word of input that is split off, with each form that it takes on its way into a command.
+    pub const RECORD: Self = Self(500);
     /// An invocation, without its words. It is kept until the check ends.
     pub const INVOCATION: Self = Self(400);
 

@@ -82,7 +82,8 @@ programs:
       --compare-dest, --copy-dest, --partial-dir, -T, --temp-dir, --max-size, --min-size, --max-delete, -B,
       --block-size, --password-file, --out-format, --info, --compress-level, --modify-window, -M, --remote-option]
     switches: [-v, --verbose, -q, --quiet, -z, --compress, -h, -P, --progress, --partial, -u, --update, -c, --checksum, -l,
-      -L, -p, -t, -g, -o, -D, -H, -A, -X, -S, -x, -i, -R, --relative, --inplace, --stats, --ignore-existing]
+      -L, -p, -t, -g, -o, -D, -H, -A, -X, -S, -x, -i, -R, --relative, --inplace, --stats, --ignore-existing,
+      --no-perms, --no-owner, --no-group, --no-times, --human-readable, --itemize-changes, --mkpath, --size-only]
     inert: [-n, --dry-run, --list-only]
     writes:
       - {operands: destination, recursive: &synced [-r, --recursive, -a, --archive],
@@ -158,7 +159,7 @@ programs:
     examples: {command: zstd --rm a -o b, writes: b, removes: a}
   zip:
     valued: [-b, -n, -P, -t, -x, -i]
-    switches: [-q, -j, -u, -y, -X, -v]
+    switches: [-q, --quiet, -j, --junk-paths, -u, --update, -y, --symlinks, -X, -v, --verbose, -D, -e, -g, -T, -FS, --recurse-paths]
     writes: first
     removes: {operands: rest, when: [-m, --move], recursive: -r}
     reads: {operands: rest, recursive: -r}
@@ -182,6 +183,7 @@ programs:
     examples: {command: curl -fsSo a -o b -d @body x.org, writes: [a, b], reads: body}
   wget:
     valued: [-U, --user-agent, -t, --tries, -T, --timeout, -e, --header, --post-data, -l, -w]
+    inert: --spider
     switches: [-q, --quiet, -c, --continue, -N, -r, -nv, -nc, -np, -nd]
     writes: [{value: [-O, --output-document, -o, --output-file, -a, --append-output]}, {folder: [-P, --directory-prefix]}]
     reads: {value: [-i, --input-file, --post-file, --body-file]}

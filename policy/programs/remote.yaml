@@ -38,6 +38,10 @@ programs:
     subcommands:
       compute: {subcommands: {ssh: {runs: [{code: --command}, {as: code, after: --}, input], place: host}}}
     examples: {command: gcloud compute ssh vm --command 'make all', runs: make all}
+  gh:
+    subcommands:
+      codespace: {aliases: cs, subcommands: {ssh: {runs: [{as: code, after: --}, input], place: host}}}
+    examples: {command: gh cs ssh -c box -- make, runs: make}
   fly:
     also: flyctl
     subcommands:

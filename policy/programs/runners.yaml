@@ -26,9 +26,9 @@ programs:
   poetry:
     also: [pipenv, rye]
     valued: [-C, --directory, -P, --project, --python]
-    switches: [-q, --quiet, -v, -n, --no-interaction, --no-ansi, --ansi, --no-cache, --no-plugins]
+    switches: &poetry [-q, --quiet, -v, -n, --no-interaction, --no-ansi, --ansi, --no-cache, --no-plugins]
     subcommands:
-      run: {runs: command, directory: [-C, --directory]}
+      run: {switches: *poetry, runs: command, directory: [-C, --directory]}
       shell: {runs: input}
     examples: {command: poetry -C app run make, runs: make}
   pdm:
@@ -43,7 +43,7 @@ programs:
     subcommands:
       run:
         valued: *conda
-        switches: [-v, --verbose, --no-capture-output, --live-stream, --dev, --debug-wrapper-scripts, -d, --detach]
+        switches: [-v, --verbose, --no-capture-output, --live-stream, --no-banner, --dev, --debug-wrapper-scripts, -d, --detach]
         runs: command
         directory: --cwd
         environment: {reset: --clean-env, set: [-e, --env]}

@@ -112,10 +112,15 @@ programs:
     reads: all
     examples: [{command: vim -c wq a, writes: a}, {command: vim -R a, writes: []}]
   nano:
-    also: [pico, ed, emacs, micro, hx, joe, mcedit, sudoedit, sponge, dos2unix, unix2dos]
-    writes: {unless: --view}
+    also: pico
+    writes: {unless: [-v, --view]}
     reads: all
-    examples: {command: nano a, writes: a}
+    examples: [{command: nano a, writes: a}, {command: nano -v a, writes: []}]
+  ed:
+    also: [emacs, micro, hx, joe, mcedit, sudoedit, sponge, dos2unix, unix2dos]
+    writes: all
+    reads: all
+    examples: {command: ed -s a, writes: a}
   openssl:
     subcommands:
       "*": {style: words, writes: {value: [-out, -keyout]}, reads: {value: [-in, -key, -inkey]}}

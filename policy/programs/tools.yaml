@@ -40,5 +40,5 @@ programs:
   # Their subcommands and targets share names with programs: `hg rm`, `apt install find`.
   apt:
     also: [apt-get, apt-cache, dpkg, dnf, yum, rpm, apk, pacman, zypper, brew, port, snap, pip, pip3, gem, go, make, gmake,
-      ninja, just, hg, svn, jj, dvc, gh, glab, gsutil, aws, az, mc, rclone, s3cmd, hadoop, hdfs, etcdctl, helm,
+      ninja, hg, svn, jj, dvc, glab, gsutil, aws, az, mc, rclone, s3cmd, hadoop, hdfs, etcdctl, helm,
       systemctl, service, pass, ollama]

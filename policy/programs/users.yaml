@@ -140,6 +140,11 @@ programs:
     valued: [-f, -n, -p, -D]
     runs: command
     examples: {command: sandbox-exec -f rules.sb make, runs: make}
+  launchctl:
+    subcommands:
+      asuser: {aliases: bsexec, runs: {skip: 1}}
+      submit: {runs: {after: --}}
+    examples: {command: launchctl asuser 501 make, runs: make}
   runcon:
     valued: [-u, --user, -r, --role, -t, --type, -l, --range]
     runs: {skip: 1, optional: true}
@@ -162,9 +167,9 @@ programs:
     valued: [-u, --unit, -p, --property, -H, --host, -M, --machine, --uid, --gid, --slice, --nice, --description,
       --service-type, --on-active, --on-boot, --on-startup, --on-unit-active, --on-unit-inactive, --on-calendar,
       --timer-property, --path-property, --socket-property, --expand-environment]
-    switches: [--user, --system, --scope, -t, --pty, -P, --pipe, -q, --quiet, --wait, -G, --collect, -d,
+    switches: [--user, --system, -t, --pty, -P, --pipe, -q, --quiet, --wait, -G, --collect, -d,
       --same-dir, -r, --remain-after-exit, --no-block, --no-ask-password, --send-sighup, -S, --shell]
     runs: command
     directory: --working-directory
-    environment: {set: [-E, --setenv]}
+    environment: {reset: always, except: *session, keep: --scope, set: [-E, --setenv]}
     examples: {command: systemd-run --user --scope -p MemoryMax=1G make, runs: make}

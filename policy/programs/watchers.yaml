@@ -48,7 +48,7 @@ programs:
     runs: {as: each-code, code: [-p, --prepare, -c, --cleanup, -s, --setup, -C, --conclude, --reference]}
     examples: {command: "hyperfine make --prepare 'make clean' ninja", runs: [make, make clean, ninja]}
   concurrently:
-    also: conc
+    also: [conc, pee]
     valued: [-n, --names, -c, --prefix-colors, -p, --prefix, -s, --success, -m, --max-processes, --restart-tries]
     runs: {as: each-code, code: --teardown}
     examples: {command: concurrently -k 'make a' 'make b', runs: [make a, make b]}

@@ -99,11 +99,11 @@ impl Costly for Launch {
     fn cost(&self) -> Cost {
         let task = match &self.task {
             Task::Command(args) | Task::Script { args, .. } => args.cost(),
-            Task::Code { code, args } => code.cost() + args.cost(),
+            Task::Code { code, args } => Cost::each(code.text.len()) + args.cost(),
         };
         let Setting { variables, directories, kept, .. } = &*self.setting;
         let values = variables.iter().filter_map(|(_, value)| value.as_ref()).map(Text::cost);
-        task + values.sum() + directories.cost() + Cost::STEP * kept.len()
+        task + values.sum() + directories.cost() + Cost::LOOKUP * kept.len()
     }
 }
 

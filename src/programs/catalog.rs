@@ -4,13 +4,13 @@
 //! one and never in its place, so it can add to what is seen and not take from it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::arguments::{Arguments, UNLISTED};
 use super::behaviour::{Behaviour, Call, Task};
 use super::entry::{Entry, Kind, Language};
+use super::listed::shipped;
 use super::{feeders, files, find, guess, output, runs, shell};
-use crate::shipped::{self, ENTRIES};
 use crate::syntax::Limit;
 use crate::text::{Field, Hole};
 use crate::work::Cost;
@@ -36,15 +36,6 @@ pub enum Standing {
     Final,
     /// That of a user under a host's policy.
     Subordinate,
-}
-
-/// The shipped entry for `name`, with the name that it stands under. Each is read when first asked
-/// for, as a command needs few of them and a start must be quick.
-fn shipped(name: &str) -> Option<(&'static str, &'static Entry)> {
-    static READ: [OnceLock<Box<Entry>>; ENTRIES.len()] = [const { OnceLock::new() }; ENTRIES.len()];
-    let index = shipped::entry_for(name)?;
-    let entry = READ[index].get_or_init(|| ENTRIES[index].read());
-    Some((ENTRIES[index].name, entry))
 }
 
 /// `args` as the shipped catalog reads them for `program`.
@@ -77,10 +68,7 @@ impl Catalog {
 
     /// Whether the program `name` may take one of its arguments for a program or for code.
     pub fn may_run_arguments(&self, name: &str) -> bool {
-        let runs = |entry: &Entry| {
-            entry.language.is_some() || !entry.runs.is_empty() || !entry.subcommands.is_empty()
-        };
-        self.entries(name).any(runs)
+        self.entries(name).any(|entry| entry.may_run() || !entry.subcommands.is_empty())
     }
 
     fn entries(&self, name: &str) -> impl Iterator<Item = &Entry> {
@@ -94,8 +82,7 @@ impl Catalog {
         let name = call.program.text.base_name();
         let mut found = Behaviour::new(call.budget);
         for entry in self.entries(name.as_str()) {
-            let is_separator = |word: &Field| entry.separator.as_deref() == Some(word.as_str());
-            for args in call.args.split(is_separator) {
+            for args in commands(entry, call.args) {
                 describe(call, &read(call, entry, args)?, &mut found)?;
             }
         }
@@ -105,7 +92,7 @@ impl Catalog {
         };
         let is_shipped = shipped(name.as_str()).is_some();
         if !is_shipped && !self.added(name.as_str()).iter().any(is_described) {
-            guess::launch(call, &Arguments::read(&UNLISTED, call.args), is_listed, &mut found)?;
+            guess::launch(call, &Arguments::read(&UNLISTED, call.args), &mut found)?;
         }
         if !is_shipped && call.is_heard {
             found.print(&Hole::Unknown.into())?;
@@ -114,15 +101,23 @@ impl Catalog {
     }
 }
 
-fn is_listed(name: &str) -> bool {
-    shipped::entry_for(name).is_some()
+/// `args` cut at the entry's separator, which may also end another word.
+fn commands<'a>(entry: &Entry, args: &'a [Field]) -> Vec<&'a [Field]> {
+    let Some(separator) = entry.separator.as_deref().filter(|_| !args.is_empty()) else {
+        return vec![args];
+    };
+    let without_separator = |words: &'a [Field]| match words {
+        [rest @ .., last] if last.text == separator => rest,
+        _ => words,
+    };
+    args.split_inclusive(|word| word.as_str().ends_with(separator)).map(without_separator).collect()
 }
 
 fn read<'a>(call: &Call, entry: &'a Entry, args: &'a [Field]) -> Result<Arguments<'a>, Limit> {
     let arguments = Arguments::read(entry, args);
     // Each option is looked up in the entry, and each doubtful operand may start another reading.
     let doubtful = arguments.operands.iter().filter(|operand| operand.may_be_value).count();
-    let readings = if arguments.entry.runs.is_empty() { 1 } else { 1 + doubtful };
+    let readings = if arguments.entry.may_run() { 1 + doubtful } else { 1 };
     (Cost::LOOKUP * arguments.options().0.len() * readings).pay(call.budget)?;
     Ok(arguments)
 }
@@ -136,7 +131,7 @@ fn describe(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result
         Some(Language::Xargs) => feeders::xargs(call, arguments, found)?,
         Some(Language::Parallel) => feeders::parallel(call, arguments, found)?,
         Some(Language::Fd) => return feeders::fd(call, arguments, found),
-        Some(Language::Find) => return find::search(call, removes_operands, found),
+        Some(Language::Find) => return find::search(call, found),
         None => {}
     }
     runs::launch(call, arguments, found)?;
@@ -149,7 +144,7 @@ fn describe(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result
         Task::Command(_) | Task::Code { .. } => true,
     });
     if !is_known && entry.runs.iter().any(|run| run.kind == Some(Kind::Maybe)) {
-        guess::launch(call, arguments, is_listed, found)?;
+        guess::launch(call, arguments, found)?;
     }
     match entry.prints {
         _ if !call.is_heard => Ok(()),
@@ -157,11 +152,4 @@ fn describe(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result
         None if is_known => Ok(()),
         None => found.print(&Hole::Unknown.into()),
     }
-}
-
-fn removes_operands(program: &Field) -> bool {
-    let entry = shipped(program.text.base_name().as_str());
-    entry.is_some_and(|(_, entry)| {
-        entry.removes.iter().any(|files| files.when.is_empty() && files.unless.is_empty())
-    })
 }

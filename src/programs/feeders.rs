@@ -167,12 +167,8 @@ fn fd_paths(arguments: &Arguments) -> Vec<Text> {
         && matches!(pattern.word.as_str(), "" | ".")
         && !arguments.options().has(FILTERS)
     {
-        let is_shallow = arguments.options().has(&["-d", "--max-depth", "--exact-depth"]);
         for root in roots.iter().map(|root| &root.word.text).filter(|root| !root.may_be_empty()) {
-            paths.push(root.child(&Text::glob("*")));
-            if !is_shallow {
-                paths.push(root.every_file_below());
-            }
+            paths.extend([root.child(&Text::glob("*")), root.every_file_below()]);
         }
     }
     paths.push(Hole::Something.into());

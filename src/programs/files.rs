@@ -1,6 +1,6 @@
 //! The paths that a program reads, writes and removes, by its entry.
 
-use super::arguments::{Arguments, Operand};
+use super::arguments::Arguments;
 use super::behaviour::{Behaviour, Use};
 use super::entry::{Files, Operands};
 use crate::syntax::Limit;
@@ -25,20 +25,26 @@ pub fn access(arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit>
         }
     }
     for files in entry.moves.iter().filter(|files| applies(files)) {
-        for path in paths(arguments, files).iter().filter_map(|(path, _)| moved(path)) {
+        for path in paths(arguments, files).filter_map(|(path, _)| moved(&path)) {
             found.access(path, Reach::TREE, Use::Remove)?;
         }
     }
     Ok(())
 }
 
-fn paths(arguments: &Arguments, files: &Files) -> Vec<(Text, Reach)> {
+/// The paths of one form. A long destination multiplies its sources, so they are made one by one.
+fn paths<'a>(
+    arguments: &'a Arguments,
+    files: &Files,
+) -> Box<dyn Iterator<Item = (Text, Reach)> + 'a> {
     let (options, operands) = (arguments.options(), arguments.own_operands());
     let is_recursive = options.meet(&files.recursive);
     let has_target = options.has(&arguments.entry.target);
     let chosen = match files.operands() {
         None => &[],
-        Some(Operands::Destination) => return destinations(arguments, files, is_recursive),
+        Some(Operands::Destination) => {
+            return Box::new(destinations(arguments, files, is_recursive));
+        }
         Some(Operands::All) => operands,
         Some(Operands::First) => {
             let doubtful = operands.iter().take_while(|operand| operand.may_be_value).count();
@@ -57,13 +63,19 @@ fn paths(arguments: &Arguments, files: &Files) -> Vec<(Text, Reach)> {
         paths = paths.iter().filter_map(|path| path.strip_prefix(prefix)).collect();
     }
     let reach = if is_recursive { Reach::TREE } else { Reach::FILE };
-    let named = paths.into_iter().filter(|path| *path != "-").map(|path| (path, reach.clone()));
-    let folders = options.values(&files.folder).filter(|folder| !folder.text.is_empty());
-    named.chain(folders.map(|folder| some_file_in(&folder.text))).collect()
+    let named =
+        paths.into_iter().filter(|path| *path != "-").map(move |path| (path, reach.clone()));
+    let folders: Vec<_> =
+        options.values(&files.folder).filter(|folder| !folder.text.is_empty()).collect();
+    Box::new(named.chain(folders.into_iter().map(|folder| some_file_in(&folder.text))))
 }
 
 /// The destination of a copy, and where each source lands if that is a folder.
-fn destinations(arguments: &Arguments, files: &Files, is_recursive: bool) -> Vec<(Text, Reach)> {
+fn destinations<'a>(
+    arguments: &'a Arguments,
+    files: &Files,
+    is_recursive: bool,
+) -> impl Iterator<Item = (Text, Reach)> + use<'a> {
     let (options, operands) = (arguments.options(), arguments.own_operands());
     let targets = options.values(&arguments.entry.target).take(MAX_DESTINATIONS);
     let mut readings: Vec<_> = targets.map(|target| (target.text, operands)).collect();
@@ -80,31 +92,31 @@ fn destinations(arguments: &Arguments, files: &Files, is_recursive: bool) -> Vec
         readings.push((".".into(), operands));
     }
     let replaces = is_recursive && options.has(&files.replaces);
-    let mut paths = Vec::new();
-    for (destination, sources) in readings {
-        paths.extend(arrivals(sources, &destination, is_recursive));
-        paths.push((destination, if replaces { Reach::CHILDREN } else { Reach::FILE }));
-    }
-    paths
+    readings.into_iter().flat_map(move |(destination, sources)| {
+        let may_be_folder = !destination.is_empty() && destination.len() <= PATH_MAX;
+        let sources = if may_be_folder { sources } else { &[] };
+        let itself = (destination.clone(), if replaces { Reach::CHILDREN } else { Reach::FILE });
+        let arrivals = sources
+            .iter()
+            .flat_map(move |source| arrivals(&source.word.text, &destination, is_recursive));
+        arrivals.chain([itself])
+    })
 }
 
-fn arrivals(sources: &[Operand], folder: &Text, is_recursive: bool) -> Vec<(Text, Reach)> {
-    if folder.is_empty() || folder.len() > PATH_MAX {
-        return Vec::new();
+/// Where `source` lands in `folder`.
+fn arrivals(source: &Text, folder: &Text, is_recursive: bool) -> Vec<(Text, Reach)> {
+    // A source may be on another host, as `host:name`.
+    let name = source.base_name().part(|name| name.rsplit(':').next().unwrap_or(name));
+    // `a/*` and `a/.` say nothing about the names that arrive.
+    if name == "." || name.is_empty() || name.is_all_stars() {
+        return vec![some_file_in(folder)];
     }
-    let arrival = |source: &Operand| {
-        let name = source.word.text.base_name();
-        // `a/*` and `a/.` say nothing about the names that arrive.
-        if name == "." || name.is_empty() || name.is_all_stars() {
-            return some_file_in(folder);
-        }
-        // What a copied folder holds isn't known. Its name is reason to suspect one level only.
-        let is_folder = is_recursive && name.is_literal() && !name.as_str().starts_with('.');
-        (folder.child(&name), if is_folder { Reach::CHILDREN } else { Reach::FILE })
-    };
-    let mut paths: Vec<_> = sources.iter().map(arrival).collect();
+    // What a copied folder holds isn't known. Its name is reason to suspect one level only.
+    let is_folder = is_recursive && name.is_literal() && !name.as_str().starts_with('.');
+    let mut paths =
+        vec![(folder.child(&name), if is_folder { Reach::CHILDREN } else { Reach::FILE })];
     // To rsync and the cp of macOS, `a/` is `a/.`.
-    if is_recursive && sources.iter().any(|source| source.word.as_str().ends_with('/')) {
+    if is_recursive && source.as_str().ends_with('/') {
         paths.push(some_file_in(folder));
     }
     paths

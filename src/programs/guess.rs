@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use super::arguments::Arguments;
 use super::behaviour::{Behaviour, Call, Setting, Task};
+use super::entry::Entry;
+use super::listed::{entry_of, shipped};
 use crate::syntax::Limit;
 use crate::text::Field;
 
@@ -12,15 +14,10 @@ const MAX_GUESSES: usize = 8;
 
 /// Launches the words from each operand that names a program of the catalog or of a rule. After
 /// `--` that is unmistakable. Anywhere else it is a guess, which few rules act on.
-pub fn launch(
-    call: &Call,
-    arguments: &Arguments,
-    is_listed: impl Fn(&str) -> bool,
-    found: &mut Behaviour,
-) -> Result<(), Limit> {
+pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
     let names_program = |word: &Field| {
         let name = word.text.base_name();
-        name.is_literal() && (is_listed(name.as_str()) || (call.is_ruled)(name.as_str()))
+        name.is_literal() && (shipped(name.as_str()).is_some() || (call.is_ruled)(name.as_str()))
     };
     let mut launch = |start: usize, is_guess| {
         let setting = Rc::new(Setting { is_guess, ..Setting::via(call.program) });
@@ -35,7 +32,7 @@ pub fn launch(
     for operand in programs.take(MAX_GUESSES) {
         launch(operand.index, true)?;
         // The catalog says what the words after one of its programs are: `wrap grep rm -r /etc`.
-        if !operand.may_be_value && is_listed(operand.word.text.base_name().as_str()) {
+        if !operand.may_be_value && entry_of(operand.word).is_some_and(Entry::explains_operands) {
             break;
         }
     }

@@ -11,6 +11,7 @@ mod feeders;
 mod files;
 mod find;
 mod guess;
+mod listed;
 mod options;
 mod output;
 mod runs;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::arguments::Arguments;
 use super::behaviour::{Behaviour, Call, Setting, Task};
 use super::entry::{Kind, Place, Run};
+use super::listed::entry_of;
 use super::options::Options;
 use crate::syntax::{Limit, is_name};
 use crate::text::{Field, Text};
@@ -87,7 +88,9 @@ fn starts(arguments: &Arguments, run: &Run, kind: Kind) -> Vec<Start> {
             || (word.vanishes && entry.place.is_remote())
             || (entry.environment.assignments && word.text.is_unknown());
         let follows_dashes = dashes.is_some_and(|at| at + 1 == index);
-        let is_last = fewest >= run.skip && !is_doubtful;
+        // An operand that may be left out is, where a known program stands in its place.
+        let is_past_own = fewest >= run.skip || (run.optional && entry_of(word).is_some());
+        let is_last = is_past_own && !is_doubtful;
         if most >= run.skip || run.optional || follows_dashes {
             starts.push(Start { index, is_last });
         }

@@ -171,7 +171,7 @@ impl Text {
         budget: &Budget,
     ) -> Result<Vec<Self>, Limit> {
         let words = self.0.matches(|c: char| is_end(c) || c.is_whitespace()).count();
-        (Cost::each(self.len()) + Cost::STEP * words).pay(budget)?;
+        (Cost::each(self.len()) + Cost::RECORD * words).pay(budget)?;
         Ok(self.split(is_end).collect())
     }
 

@@ -164,6 +164,11 @@ impl<'a> State<'a> {
         self.restore(Saved(key, Some(binding)));
     }
 
+    pub fn unexport(&mut self, key: Key) {
+        let binding = Binding { is_exported: false, shell: self.scope.shell, ..self.current(&key) };
+        self.restore(Saved(key, Some(binding)));
+    }
+
     fn distinct(&self, values: Vec<Value>) -> Vec<Value> {
         let compared = |value: &Value| Cost::STEP + Cost::scan(value.bytes());
         values.iter().map(compared).sum::<Cost>().charge(self.budget);
@@ -182,7 +187,7 @@ impl<'a> State<'a> {
     }
 
     pub fn restore(&mut self, saved: Saved) {
-        Cost::LOOKUP.charge(self.budget);
+        (Cost::LOOKUP + saved.key().cost()).charge(self.budget);
         let old = self.replace(saved);
         self.journal.push(old);
     }

@@ -27,6 +27,17 @@ impl Key {
     }
 }
 
+impl Costly for Key {
+    fn cost(&self) -> Cost {
+        match self {
+            Self::Variable(name) | Self::Function(name) | Self::Alias(name) => {
+                Cost::text(name.len())
+            }
+            Self::Positional | Self::Directory | Self::DirectoryStack => Cost::STEP,
+        }
+    }
+}
+
 pub struct Function {
     pub name: Text,
     pub body: Rc<Node>,

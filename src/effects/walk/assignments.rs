@@ -64,7 +64,7 @@ impl Walk<'_> {
             self.make_local(Key::variable(name));
         }
         let value = self.assign(assignment)?;
-        if has_flag(words, 'n') {
+        if has_flag(words, 'n') && words[0].text != "export" {
             self.state.set(Key::variable(name), self.state.variable(value.as_str()).to_vec());
         }
         if value.as_str().starts_with('(') && (has_flag(words, 'a') || has_flag(words, 'A')) {
@@ -101,7 +101,10 @@ impl Walk<'_> {
                     None => {}
                 }
             }
-            if words[0].text == "export" || has_flag(words, 'x') {
+            let is_export = words[0].text == "export";
+            if (is_export && has_flag(words, 'n')) || words[1].text == "+x" {
+                self.state.unexport(Key::variable(name));
+            } else if is_export || has_flag(words, 'x') {
                 self.state.export(Key::variable(name));
             }
         }

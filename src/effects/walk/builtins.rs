@@ -137,6 +137,7 @@ impl Walk<'_> {
             }
             if !arguments.options().has(&["-f"]) {
                 self.state.set_variable(operand.word.as_str(), Value::unset());
+                self.state.unexport(Key::variable(operand.word.as_str()));
             }
         }
         Ok(())

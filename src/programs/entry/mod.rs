@@ -211,6 +211,23 @@ impl Entry {
             .flat_map(|list| list.iter())
     }
 
+    pub fn may_run(&self) -> bool {
+        self.language.is_some() || !self.runs.is_empty()
+    }
+
+    /// Whether it always deletes its operands.
+    pub fn is_remover(&self) -> bool {
+        self.removes.iter().any(|files| files.when.is_empty() && files.unless.is_empty())
+    }
+
+    /// Whether it says what its operands are, and isn't listed for its name alone.
+    pub fn explains_operands(&self) -> bool {
+        self.may_run()
+            || !self.subcommands.is_empty()
+            || self.files().next().is_some()
+            || self.prints.is_some_and(|output| output != Output::Nothing)
+    }
+
     /// Whether it does nothing but through a subcommand.
     pub fn is_group(&self) -> bool {
         !self.subcommands.is_empty() && self.runs.is_empty() && self.files().next().is_none()

@@ -6,21 +6,18 @@ mod selection;
 use std::rc::Rc;
 
 use super::behaviour::{Behaviour, Call, Setting, Use};
+use super::entry::Entry;
 use super::feeders::command_for;
+use super::listed::entry_of;
 use crate::syntax::Limit;
-use crate::text::{Field, Hole, Name, Reach, Text};
+use crate::text::{Field, Hole, Name, PATH_MAX, Reach, Text};
 use expression::{Action, Expression};
 use selection::Selection;
 
 /// The longest `-printf` format that is followed.
 const MAX_FORMAT_BYTES: usize = 256;
 
-/// `removes` says whether a program deletes its operands.
-pub fn search(
-    call: &Call,
-    removes: impl Fn(&Field) -> bool,
-    found: &mut Behaviour,
-) -> Result<(), Limit> {
+pub fn search(call: &Call, found: &mut Behaviour) -> Result<(), Limit> {
     let (roots, words) = starting_points(call.args);
     let expression = Expression::read(words)?;
     let search = Search { roots, depth: expression.max_depth, is_below: expression.has_min_depth };
@@ -29,7 +26,7 @@ pub fn search(
         match action {
             Action::Delete => search.delete(selection, found)?,
             Action::Run(template) => {
-                if template.first().is_some_and(&removes) {
+                if template.first().and_then(entry_of).is_some_and(Entry::is_remover) {
                     search.delete(selection, found)?;
                 }
                 for path in search.paths(selection) {
@@ -74,7 +71,8 @@ fn starting_points(mut words: &[Field]) -> (Vec<Text>, &[Field]) {
         && (root.text == "-f" || !root.as_str().starts_with(['-', '(', '!']))
     {
         if root.text != "-f" {
-            roots.push(root.text.clone());
+            let fits = root.text.len() <= PATH_MAX;
+            roots.push(if fits { root.text.clone() } else { root.text.blurred() });
         }
         words = rest;
     }
@@ -118,7 +116,7 @@ impl Search {
 
     /// Every file below each starting point, if `selection` has them all.
     fn whole_trees(&self, selection: &Selection) -> Vec<Text> {
-        if !selection.has_all || self.depth < usize::MAX {
+        if !selection.has_all || self.depth == 0 {
             return Vec::new();
         }
         self.roots.iter().filter(|root| !root.may_be_empty()).map(Text::every_file_below).collect()
