@@ -7,43 +7,44 @@ use super::rule::Rule;
 /// A rule is known by its place in the policy.
 #[derive(Debug)]
 pub struct Index {
-    /// A name, or the start of one with a `*`. For those two kinds globset builds no regex.
+    /// The programs that rules name in full, and the rule of each.
     names: GlobSet,
-    /// The rule of each of `names`.
     owners: Vec<usize>,
-    /// The rules that can match a name whatever it starts with.
-    general: Vec<usize>,
+    /// How a name must start for each other rule: `mkfs` for `mkfs*`, and empty for a rule on any
+    /// program. There are few, and a set would build an automaton for them at every start.
+    starts: Vec<(String, usize)>,
 }
 
 impl Index {
     pub fn new(rules: &[Rule]) -> Result<Self, globset::Error> {
-        let (mut names, mut owners, mut general) = (GlobSetBuilder::new(), Vec::new(), Vec::new());
+        let (mut names, mut owners, mut starts) = (GlobSetBuilder::new(), Vec::new(), Vec::new());
         for (place, rule) in rules.iter().enumerate() {
             if rule.when.programs().is_empty() {
-                general.push(place);
+                starts.push((String::new(), place));
             }
             for program in rule.when.programs() {
-                let prefix = globset::escape(&program.prefix());
-                if prefix.is_empty() {
-                    general.push(place);
-                    continue;
+                if program.is_literal() {
+                    let name = globset::escape(&program.prefix());
+                    names.add(GlobBuilder::new(&name).backslash_escape(false).build()?);
+                    owners.push(place);
+                } else {
+                    starts.push((program.prefix(), place));
                 }
-                let glob = if program.is_literal() { prefix } else { prefix + "*" };
-                names.add(GlobBuilder::new(&glob).backslash_escape(false).build()?);
-                owners.push(place);
             }
         }
-        Ok(Self { names: names.build()?, owners, general })
+        Ok(Self { names: names.build()?, owners, starts })
     }
 
     /// Whether a rule is about this very program.
     pub fn has(&self, name: &str) -> bool {
-        self.names.is_match(name)
+        let is_start = |(start, _): &(String, usize)| !start.is_empty() && name.starts_with(start);
+        self.names.is_match(name) || self.starts.iter().any(is_start)
     }
 
-    /// The rules that may match a program that goes by these names.
-    pub fn candidates<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
-        let named = names.flat_map(|name| self.names.matches(name)).map(|glob| self.owners[glob]);
-        named.chain(self.general.iter().copied()).collect()
+    /// The rules that may match the program `name`.
+    pub fn candidates(&self, name: &str) -> impl Iterator<Item = usize> {
+        let named = self.names.matches(name).into_iter().map(|glob| self.owners[glob]);
+        let started = self.starts.iter().filter(move |(start, _)| name.starts_with(start));
+        named.chain(started.map(|(_, place)| *place))
     }
 }

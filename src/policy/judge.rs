@@ -90,10 +90,11 @@ impl Policy {
     /// The rules that may match `subject`: those with the most matchers first, then in file order.
     fn candidates(&self, subject: &Subject) -> Vec<&Rule> {
         let Subject { program, meanings, .. } = subject;
-        let mut places = if program.is_glob() || program.has(Hole::Anything) {
+        let mut places: Vec<usize> = if program.is_glob() || program.has(Hole::Anything) {
             (0..self.rules.len()).collect()
         } else {
-            self.index.candidates(meanings.iter().copied().chain([program.as_str()]))
+            let names = meanings.iter().copied().chain([program.as_str()]);
+            names.flat_map(|name| self.index.candidates(name)).collect()
         };
         places.sort_by_cached_key(|&place| (Reverse(self.rules[place].when.count()), place));
         places.dedup();

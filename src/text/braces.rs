@@ -15,7 +15,8 @@ pub fn expand(text: &str) -> (Option<Vec<String>>, Cost) {
     let cost = |copied| Cost::text(copied) + Cost::scan(copied);
     while let Some(text) = todo.pop() {
         let Some((before, choices, after)) = first_group(&text) else {
-            words.push(text.chars().map(unbraced).collect());
+            let has_braces = text.contains([OPEN, COMMA, CLOSE]);
+            words.push(if has_braces { text.chars().map(unbraced).collect() } else { text });
             continue;
         };
         for choice in choices.iter().rev() {

@@ -84,6 +84,9 @@ impl Name {
 impl Text {
     /// Reads a glob as a policy writes it, and gives one for each alternative in braces.
     pub fn alternatives(glob: &str) -> Result<Vec<Self>, String> {
+        if !glob.contains(['*', '?', '[', '{', '}', '\\']) {
+            return Ok(vec![glob.into()]);
+        }
         let marked = activate(&marks::escape(glob))?;
         let mut rest = marked.as_str();
         while let Some((_, after)) = rest.split_once(CLASS) {

@@ -201,9 +201,9 @@ fn first_touched<'a>(
 ) -> Result<Option<&'a Path>, Limit> {
     for path in paths {
         let Some(own) = &path.glob else { return Ok(Some(path)) };
-        for globs in globs {
-            (path.cost * globs.len()).pay(subject.budget)?;
-            if globs.iter().any(|glob| glob.is_touched(own, &path.reach)) {
+        for glob in globs.iter().flat_map(Paths::globs) {
+            path.cost.pay(subject.budget)?;
+            if glob.is_touched(own, &path.reach) {
                 return Ok(Some(path));
             }
         }

@@ -8,7 +8,23 @@ use crate::policy::roots::SYSTEM_ROOTS;
 use crate::text::{Glob, Hole, Text};
 
 /// What one glob of a rule names.
-pub type Paths = Arc<[Glob]>;
+#[derive(Debug, Clone)]
+pub struct Paths {
+    globs: Arc<[Glob]>,
+    /// It names the system's roots too. They are many, and are read only if a command gets to them.
+    has_roots: bool,
+}
+
+impl Paths {
+    fn of(paths: impl IntoIterator<Item = Text>) -> Self {
+        Self { globs: paths.into_iter().map(|path| Glob::of(&path)).collect(), has_roots: false }
+    }
+
+    pub fn globs(&self) -> impl Iterator<Item = &Glob> {
+        let roots = if self.has_roots { &SYSTEM_ROOTS[..] } else { &[] };
+        self.globs.iter().chain(roots)
+    }
+}
 
 /// What `~` and the placeholders in a glob stand for.
 pub struct Placeholders {
@@ -28,9 +44,9 @@ impl Placeholders {
         }
         let home = spellings(home);
         let named = [
-            ("{policy_files}", policy_files.map(|path| Glob::of(&path)).collect()),
-            ("{audit_log}", logs.iter().map(Glob::of).collect()),
-            ("{roots}", SYSTEM_ROOTS.iter().cloned().chain(home.iter().map(Glob::of)).collect()),
+            ("{policy_files}", Paths::of(policy_files)),
+            ("{audit_log}", Paths::of(logs)),
+            ("{roots}", Paths { has_roots: true, ..Paths::of(home.clone()) }),
         ];
         Self { home, named }
     }
@@ -51,7 +67,7 @@ impl Placeholders {
         }
         let alternatives = Text::alternatives(glob).map_err(bad_glob)?;
         let paths = alternatives.into_iter().flat_map(|text| self.absolute(text));
-        Ok(paths.map(|path| Glob::of(&path.normalized())).collect())
+        Ok(Paths::of(paths.map(|path| path.normalized())))
     }
 
     fn absolute(&self, mut glob: Text) -> Vec<Text> {
