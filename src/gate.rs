@@ -124,10 +124,6 @@ impl Gate {
         self.latest.lock().unwrap_or_else(PoisonError::into_inner).audit().clone()
     }
 
-    pub fn audit_settings(&self) -> crate::policy::AuditSettings {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner).audit().clone()
-    }
-
     /// Gives queued records a last chance. Call it before exiting.
     pub fn flush(&self) {
         self.log.flush();
