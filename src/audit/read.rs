@@ -29,6 +29,8 @@ pub struct Record {
     pub stdin: Option<String>,
     #[serde(default)]
     pub remote: bool,
+    #[serde(default)]
+    pub checked: bool,
     pub exit: Option<i64>,
     pub ms: Option<u64>,
     pub reason: Option<String>,

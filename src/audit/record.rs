@@ -1,7 +1,7 @@
 //! The records of the log, as they are written.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -52,6 +52,8 @@ pub enum Event<'a> {
     Input {
         session: &'a str,
         command: &'a str,
+        #[serde(flatten)]
+        checked: Option<&'a Checked>,
     },
     Signal {
         session: &'a str,
@@ -63,6 +65,22 @@ pub enum Event<'a> {
         path: &'a Path,
         error: Option<&'a str>,
     },
+}
+
+/// Where input was judged as a command.
+#[derive(Debug, Serialize)]
+pub struct Checked {
+    checked: bool,
+    #[serde(serialize_with = "lossy")]
+    cwd: PathBuf,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    remote: bool,
+}
+
+impl Checked {
+    pub fn new(cwd: PathBuf, remote: bool) -> Self {
+        Self { checked: true, cwd, remote }
+    }
 }
 
 /// Why a command didn't end by itself.

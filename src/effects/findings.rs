@@ -12,15 +12,8 @@ use crate::work::{Cost, Costly};
 pub struct Effects {
     pub invocations: Vec<Invocation>,
     pub origins: Origins,
-    /// It starts a shell that takes its commands from the terminal.
-    pub nested_shell: Option<NestedShell>,
     /// The limit that ended the walk, if it didn't get to the end.
     pub limit: Option<Limit>,
-}
-
-#[derive(Clone, Copy)]
-pub struct NestedShell {
-    pub remote: bool,
 }
 
 pub struct Findings<'a> {
@@ -33,7 +26,7 @@ pub struct Findings<'a> {
 impl<'a> Findings<'a> {
     pub fn new(command: &Rc<str>, budget: &'a Budget) -> Self {
         let origins = Origins::new(command.clone());
-        let effects = Effects { invocations: Vec::new(), origins, nested_shell: None, limit: None };
+        let effects = Effects { invocations: Vec::new(), origins, limit: None };
         Self { effects, here: Span { source: command.clone(), range: 0..command.len() }, budget }
     }
 
@@ -75,9 +68,5 @@ impl<'a> Findings<'a> {
                 invocation.shapes.push(shape);
             }
         }
-    }
-
-    pub fn note_nested_shell(&mut self, remote: bool) {
-        self.effects.nested_shell = Some(NestedShell { remote });
     }
 }

@@ -14,13 +14,11 @@ pub struct Input {
     pub text: Option<Rc<Text>>,
     /// The numbers of the invocations that printed it.
     pub printers: Range<usize>,
-    /// It is what the checked command itself was given to read.
-    pub is_outermost: bool,
 }
 
 impl Input {
     pub fn printed(text: Text, printers: Range<usize>) -> Self {
-        Self { text: Some(text.into()), printers, is_outermost: false }
+        Self { text: Some(text.into()), printers }
     }
 }
 
@@ -72,7 +70,7 @@ pub struct Streams {
 impl Streams {
     pub fn new(stdin: Option<&str>) -> Self {
         let text = stdin.map(|text| Rc::new(text.into()));
-        let input = Input { text, printers: 0..0, is_outermost: true };
+        let input = Input { text, printers: 0..0 };
         Self { input, output: None, substituted_files: Vec::new() }
     }
 

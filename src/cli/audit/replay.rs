@@ -1,6 +1,5 @@
 //! `forge-bash audit replay`: judges past commands by another policy. It runs and records nothing.
 
-use std::collections::HashMap;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,11 +17,12 @@ use crate::policy::Policy;
 pub fn run(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<()> {
     let candidate = Policy::load(options.policy.as_deref())?;
     let path = args.log.clone().or_else(log_in_use).unwrap_or(candidate.audit().path.clone());
-    let mut requests = Requests::new(&candidate);
+    // The log holds no environments, and the reader's is the nearest to be had.
+    let environment = Arc::new(Environment::current());
     let (mut replayed, mut blocked, mut allowed) = (0u64, 0u64, 0u64);
 
     each_record(&mut open(&path, args)?, |record, _| {
-        let Some(request) = requests.read(&record) else { return Ok(()) };
+        let Some(request) = request(&record, &environment) else { return Ok(()) };
         let command = &request.command;
         if !args.filter.admits(record.ts, command) {
             return Ok(());
@@ -61,46 +61,12 @@ fn log_in_use() -> Option<PathBuf> {
     Reader::open(&path, false).is_ok_and(|reader| reader.exists()).then_some(path)
 }
 
-/// Turns records back into what the gate was asked.
-struct Requests<'a> {
-    policy: &'a Policy,
-    /// The log holds no environments, and the reader's is the nearest to be had.
-    environment: Arc<Environment>,
-    /// For each session whose command has started a shell: its directory, and whether it is remote.
-    nested_shells: HashMap<String, (PathBuf, bool)>,
-}
-
-impl<'a> Requests<'a> {
-    fn new(policy: &'a Policy) -> Self {
-        Self {
-            policy,
-            environment: Arc::new(Environment::current()),
-            nested_shells: HashMap::new(),
-        }
+/// What the gate was asked, if `record` is about a command that it judged.
+fn request(record: &Record, environment: &Arc<Environment>) -> Option<Request> {
+    if !record.checked && !matches!(record.event.as_str(), "start" | "block") {
+        return None;
     }
-
-    fn read(&mut self, record: &Record) -> Option<Request> {
-        let cwd = record.cwd.as_deref().map(PathBuf::from);
-        let (cwd, remote) = match record.event.as_str() {
-            "start" | "block" => (cwd.unwrap_or("/".into()), record.remote),
-            // What is typed into any other program is no command.
-            "input" => {
-                let (start, remote) = self.nested_shells.get(record.session.as_ref()?)?;
-                (cwd.unwrap_or_else(|| start.clone()), *remote)
-            }
-            _ => return None,
-        };
-        let mut request =
-            Request::new("replay", record.command.clone()?, cwd, self.environment.clone());
-        (request.stdin, request.remote) = (record.stdin.clone(), remote);
-        if let Some(session) = record.session.as_ref().filter(|_| record.event != "block") {
-            if record.event == "start" {
-                self.nested_shells.remove(session);
-            }
-            if let Some(shell) = request.effects(self.policy).nested_shell {
-                self.nested_shells.insert(session.clone(), (request.cwd.clone(), shell.remote));
-            }
-        }
-        Some(request)
-    }
+    let cwd = record.cwd.as_deref().unwrap_or("/").into();
+    let request = Request::new("replay", record.command.clone()?, cwd, environment.clone());
+    Some(Request { stdin: record.stdin.clone(), remote: record.remote, ..request })
 }

@@ -21,14 +21,10 @@ impl Walk<'_> {
 
     /// Walks the script at `path`, if its text is known. `reader` is the invocation with this `number`.
     pub(super) fn script(&mut self, path: &Text, reader: &Command, number: usize) -> Walked {
-        let Some(input) = self.streams.file(path).cloned() else { return Ok(()) };
-        let Some(text) = input.text else {
-            if input.is_outermost {
-                self.findings.note_nested_shell(self.route.remote);
-            }
+        let Some(Input { text: Some(text), printers }) = self.streams.file(path).cloned() else {
             return Ok(());
         };
-        self.note_piped_code(input.printers, number);
+        self.note_piped_code(printers, number);
         // The script has used the input up. A shell ends its last line, even after a backslash.
         let outer = self.streams.replace_input(Input::default());
         self.code(&Field::new(text.replace("\0", &Text::default()) + "\n", reader.span))?;

@@ -147,7 +147,8 @@ impl Visit<'_> {
 
     async fn record_input(&mut self, admitted: &Admitted<'_>, command: &str) {
         if !admitted.is_secret() {
-            let event = Event::Input { session: &self.terminal.name, command };
+            let checked = admitted.checked.as_ref();
+            let event = Event::Input { session: &self.terminal.name, command, checked };
             self.reply.note(self.pipeline.gate.record(event).await);
         }
     }

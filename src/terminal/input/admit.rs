@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::spelling::{spell, spell_checked};
 use super::typed::{Echo, Edited, Editing, Typed};
+use crate::audit::Checked;
 use crate::format::Failure;
 use crate::gate::{Gate, Request};
 use crate::syntax;
@@ -44,6 +45,8 @@ pub struct Admitted<'a> {
     pub echo: Echo,
     /// What the check has to tell.
     pub notes: Vec<String>,
+    /// Where it was checked, if it completed a command.
+    pub checked: Option<Checked>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,6 +84,7 @@ impl<'a> Recipient<'a> {
         }
 
         let (mut typed, mut notes) = (Typed::read(pane), Vec::new());
+        let mut checked = None;
         typed.address(self.run.serial, (pid, state.modes.full_screen));
         if let Treatment::Checked(audience) = treatment {
             let begins_command = !typed.is_mid_command();
@@ -89,6 +93,7 @@ impl<'a> Recipient<'a> {
                 let remote = audience == Audience::Remote;
                 let request = Request { remote, ..request(command, cwd.clone()) };
                 notes.extend(gate.check(request).await?.notes());
+                checked = Some(Checked::new(cwd.clone(), remote));
             }
             if let (Input::Lines(lines), Audience::Shell, true) = (input, audience, begins_command)
             {
@@ -106,7 +111,7 @@ impl<'a> Recipient<'a> {
         }
         typed.echo = echo.clone();
         typed.save(&self.turn).map_err(not_sent)?;
-        Ok(Admitted { recipient: self, pieces, treatment, echo, notes })
+        Ok(Admitted { recipient: self, pieces, treatment, echo, notes, checked })
     }
 }
 

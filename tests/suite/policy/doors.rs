@@ -1,4 +1,4 @@
-//! Every door gives the same verdict. The rules here are about `touch` and `pwd`, which are harmless.
+//! Every door gives the same verdict. The rules here are about `touch`, in a scratch folder.
 
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
@@ -81,26 +81,18 @@ fn check_hook_run_both_tools_and_replay_agree_behind_a_link() {
 #[test]
 fn replay_judges_what_was_typed_into_a_nested_shell_and_no_other_input() {
     let scratch = Scratch::new();
-    let records = [
-        ("start", "bash --norc"),
-        ("input", "pwd -L"),
-        ("start", "python3"),
-        ("input", "pwd = 1"),
-        ("start", "ssh host"),
-        ("input", "pwd -P"),
-        ("start", "sudo -i"),
-        ("input", "pwd"),
-    ];
-    let line = |(event, command)| {
-        let mut record = json!({"v": 1, "ts": "2026-03-01T09:00:00.000Z", "event": event, "session": "s", "command": command});
-        if event == "start" {
-            record["cwd"] = "/p".into();
-        }
-        format!("{record}\n")
-    };
-    scratch.write(scratch.log(), records.map(line).concat());
-    scratch.policy(one_rule("program: pwd"));
-    assert_eq!(replayed(&scratch, "block"), ["pwd -L", "pwd -P", "pwd"]);
-    scratch.policy(one_rule("program: pwd, scope: local"));
-    assert_eq!(replayed(&scratch, "block"), ["pwd -L", "pwd"]);
+    let _tmux = Tmux(scratch.path("tmux.sock"));
+    scratch.write("project/kept/file", "");
+    let mut client = scratch.serve(&[]);
+    for command in ["bash --norc", "touch a", "cd kept", "touch b", "exit"] {
+        client.call("execute_command", json!({"command": command, "wait_s": 30}));
+    }
+    assert_eq!(scratch.records("input").len(), 4);
+    // As input to Python is recorded, and as all input was by earlier versions.
+    let unchecked =
+        json!({"v": 1, "ts": "2026-03-01T09:00:00Z", "event": "input", "command": "touch kept/c"});
+    let log = std::fs::read_to_string(scratch.log()).unwrap();
+    scratch.write(scratch.log(), format!("{log}{unchecked}\n"));
+    scratch.policy(one_rule("program: touch, writes: '**/kept/*'"));
+    assert_eq!(replayed(&scratch, "block"), ["touch b"]);
 }
