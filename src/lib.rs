@@ -11,6 +11,7 @@ mod format;
 mod forms;
 mod gate;
 mod mcp;
+mod own_binary;
 mod pipeline;
 mod policy;
 mod programs;

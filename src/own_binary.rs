@@ -1,0 +1,119 @@
+//! A path to this binary that lasts, for whatever starts it later: a config, a link, a terminal.
+//!
+//! `uvx` and `pipx run` start it from a cache, which may be cleared at any time. Such a binary
+//! keeps a copy of itself in the data folder. There is only one copy, which is replaced in one
+//! step as an installed binary is, so none piles up and a running process is not disturbed.
+
+use std::fs::{self, DirBuilder, File, Metadata};
+use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::{env, io};
+
+use crate::policy::paths::base_directory;
+use crate::project::temp_folders;
+
+pub const NAME: &str = "forge-bash";
+
+/// The path to start forge-bash by. It fails only where a copy is needed and can't be made.
+pub fn lasting_path() -> io::Result<PathBuf> {
+    let binary = started_as()?;
+    if !is_throwaway(binary) {
+        return Ok(on_path().unwrap_or_else(|| binary.to_owned()));
+    }
+    let copy = copy_path();
+    let is_current = match (binary.metadata(), copy.metadata()) {
+        (Ok(original), Ok(copied)) => stamp(&original) == stamp(&copied),
+        // The cache has been cleared since this process started.
+        (Err(_), Ok(_)) => true,
+        (_, Err(_)) => false,
+    };
+    if !is_current {
+        replace(&copy, |staged| copy_file(binary, staged)).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot copy it to {}: {error}", copy.display()))
+        })?;
+    }
+    Ok(copy)
+}
+
+/// Where `PATH` finds this very binary, if it is installed there. A package manager keeps that
+/// path through an upgrade, while the file behind it may move to another version's folder.
+pub fn on_path() -> Option<PathBuf> {
+    let binary = started_as().ok().filter(|binary| !is_throwaway(binary))?;
+    let path = env::var_os("PATH")?;
+    let found = env::split_paths(&path).map(|folder| folder.join(NAME)).find(|it| it.is_file())?;
+    // A virtual environment is on `PATH` only in the shell that activated it.
+    let is_installed = found.is_absolute() && !is_throwaway(&found) && !is_in_python_env(&found);
+    (is_installed && found.canonicalize().ok()? == binary).then_some(found)
+}
+
+/// The `bin` of the cached Python environment that this binary runs from, if it does. Its launcher
+/// has put that folder first on `PATH`, where its `python` hides the user's.
+pub fn launcher_folder() -> Option<&'static Path> {
+    let binary = started_as().ok()?;
+    binary.parent().filter(|_| is_in_python_env(binary) && is_in_tagged_cache(binary))
+}
+
+/// Makes `forge-bash` in `folder` a link to `binary`.
+pub fn link_in(folder: &Path, binary: &Path) -> io::Result<()> {
+    let link = folder.join(NAME);
+    if binary == link || fs::read_link(&link).is_ok_and(|target| target == binary) {
+        return Ok(());
+    }
+    replace(&link, |staged| symlink(binary, staged))
+}
+
+/// It is asked once, because Linux gives another name once the file has been deleted or replaced.
+fn started_as() -> io::Result<&'static Path> {
+    static PATH: OnceLock<PathBuf> = OnceLock::new();
+    if let Some(path) = PATH.get() {
+        return Ok(path);
+    }
+    let path = env::current_exe()?.canonicalize()?;
+    Ok(PATH.get_or_init(|| path))
+}
+
+fn copy_path() -> PathBuf {
+    base_directory("XDG_DATA_HOME", ".local/share").join("forge-bash/bin").join(NAME)
+}
+
+fn is_throwaway(binary: &Path) -> bool {
+    let mut folders = temp_folders();
+    folders.extend(base_directory("XDG_CACHE_HOME", ".cache").canonicalize());
+    // A copy in the same folder would last no longer.
+    let copy = copy_path();
+    folders.retain(|folder| !copy.starts_with(folder));
+    is_in_tagged_cache(binary) || folders.iter().any(|folder| binary.starts_with(folder))
+}
+
+/// A tag in the folder above the binary's own doesn't count: uv puts one in the environment of an
+/// installed tool, and cargo in `target`, and in both a newer build takes the same path.
+fn is_in_tagged_cache(binary: &Path) -> bool {
+    binary.ancestors().skip(3).any(|folder| folder.join("CACHEDIR.TAG").exists())
+}
+
+fn is_in_python_env(binary: &Path) -> bool {
+    binary.ancestors().nth(2).is_some_and(|root| root.join("pyvenv.cfg").exists())
+}
+
+/// What tells two builds apart without reading them.
+fn stamp(file: &Metadata) -> impl PartialEq {
+    (file.len(), file.modified().ok())
+}
+
+fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, to)?;
+    let copy = File::open(to)?;
+    copy.set_modified(from.metadata()?.modified()?)?;
+    copy.sync_all()
+}
+
+/// Puts what `make` creates at `path` in one step, so that no one ever finds it missing or partial.
+fn replace(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let staging = tempfile::tempdir_in(folder)?;
+    let staged = staging.path().join(NAME);
+    make(&staged)?;
+    fs::rename(staged, path)
+}
