@@ -29,6 +29,8 @@ class RealWork(unittest.IsolatedAsyncioTestCase):
         self.project = self.home / "project"
         shutil.copytree(REPOSITORY / "src", self.project / "src")
         self.ran = []
+        tmux = ["tmux", "-S", str(self.home / "tmux"), "kill-server"]
+        self.addCleanup(subprocess.run, tmux, capture_output=True)
 
     async def test_a_client_that_initializes(self):
         async with self.connect("legacy") as client:
@@ -50,8 +52,6 @@ class RealWork(unittest.IsolatedAsyncioTestCase):
         self.check_log()
 
     async def test_a_long_job_in_the_terminal(self):
-        tmux = ["tmux", "-S", str(self.home / "tmux"), "kill-server"]
-        self.addCleanup(subprocess.run, tmux, capture_output=True)
         progress = []
 
         async def note_progress(seconds, _total, _message):
@@ -77,6 +77,18 @@ class RealWork(unittest.IsolatedAsyncioTestCase):
             self.assertEqual(FOOTER.findall(killed), ["137"])
             self.assertEqual(await call("close_terminal", session="job"), "closed the terminal job")
             self.assertEqual(await call("list_terminals"), "no terminal is open")
+
+    async def test_the_terminal_keeps_its_state_from_one_server_to_the_next(self):
+        async def execute(client, command):
+            result = await client.call_tool("execute_command", {"command": command, "wait_s": 30})
+            return result.content[0].text
+
+        async with self.connect("legacy") as client:
+            self.assertEqual(FOOTER.findall(await execute(client, "cd src; answer=42")), ["0"])
+        async with self.connect("auto") as client:
+            self.assertIn("42 main.rs\n", await execute(client, "echo $answer main.*"))
+            self.assertRegex(await execute(client, "rm main.rs"), r"\ABLOCKED by rule no-rm: ")
+        self.assertTrue((self.project / "src/main.rs").exists())
 
     def connect(self, mode):
         server = StdioServerParameters(
