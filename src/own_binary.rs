@@ -36,6 +36,11 @@ pub fn lasting_path() -> io::Result<PathBuf> {
     Ok(copy)
 }
 
+/// For a server, which does better with a path in a cache than with none.
+pub fn lasting_or_present_path() -> io::Result<PathBuf> {
+    lasting_path().or_else(|_| started_as().map(Path::to_owned))
+}
+
 /// Where `PATH` finds this very binary, if it is installed there. A package manager keeps that
 /// path through an upgrade, while the file behind it may move to another version's folder.
 pub fn on_path() -> Option<PathBuf> {

@@ -32,7 +32,7 @@ pub fn extended_path(variables: &Variables) -> Option<OsString> {
 
 /// Each installed binary has a folder of its own, so that two never change each other's link.
 fn linked_folder() -> io::Result<PathBuf> {
-    let binary = own_binary::lasting_path().or_else(|_| env::current_exe())?;
+    let binary = own_binary::lasting_or_present_path()?;
     let name = format!("{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&binary));
     let folder = base_directory("XDG_STATE_HOME", ".local/state").join("forge-bash/bin").join(name);
     own_binary::link_in(&folder, &binary)?;

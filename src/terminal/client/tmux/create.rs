@@ -8,6 +8,7 @@ use anyhow::Context;
 
 use super::Tmux;
 use super::windows::owner_option;
+use crate::own_binary;
 use crate::terminal::protocol::Folder;
 
 const SCROLLBACK: u64 = 20_000;
@@ -127,10 +128,9 @@ fn is_short(scrollback: u64) -> bool {
 
 /// The command that starts a relay. Its text passes through strftime, tmux's formats and `sh`.
 fn pipe(pane: &str, folder: &Folder) -> anyhow::Result<Vec<OsString>> {
-    let binary = std::env::current_exe().context("cannot find the forge-bash binary")?;
-    // Linux adds this to the path once an upgrade has replaced the file.
+    let binary =
+        own_binary::lasting_or_present_path().context("cannot find the forge-bash binary")?;
     let binary = binary.as_os_str().as_bytes();
-    let binary = binary.strip_suffix(b" (deleted)").unwrap_or(binary);
     // The relay takes no settings, and those of whoever started tmux might not parse.
     let words =
         [b"/usr/bin/env", &b"-i"[..], binary, b"relay", folder.path().as_os_str().as_bytes()];
