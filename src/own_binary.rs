@@ -15,10 +15,17 @@ use crate::project::temp_folders;
 
 pub const NAME: &str = "forge-bash";
 
+/// Where this process was started from. It is worked out once: when a cache is cleared its tag goes
+/// too, and Linux gives a deleted binary another name.
+struct Origin {
+    binary: PathBuf,
+    is_throwaway: bool,
+}
+
 /// The path to start forge-bash by. It fails only where a copy is needed and can't be made.
 pub fn lasting_path() -> io::Result<PathBuf> {
-    let binary = started_as()?;
-    if !is_throwaway(binary) {
+    let Origin { binary, is_throwaway } = origin()?;
+    if !is_throwaway {
         return Ok(on_path().unwrap_or_else(|| binary.to_owned()));
     }
     let copy = copy_path();
@@ -38,24 +45,24 @@ pub fn lasting_path() -> io::Result<PathBuf> {
 
 /// For a server, which does better with a path in a cache than with none.
 pub fn lasting_or_present_path() -> io::Result<PathBuf> {
-    lasting_path().or_else(|_| started_as().map(Path::to_owned))
+    lasting_path().or_else(|_| Ok(origin()?.binary.clone()))
 }
 
 /// Where `PATH` finds this very binary, if it is installed there. A package manager keeps that
 /// path through an upgrade, while the file behind it may move to another version's folder.
 pub fn on_path() -> Option<PathBuf> {
-    let binary = started_as().ok().filter(|binary| !is_throwaway(binary))?;
+    let origin = origin().ok().filter(|origin| !origin.is_throwaway)?;
     let path = env::var_os("PATH")?;
     let found = env::split_paths(&path).map(|folder| folder.join(NAME)).find(|it| it.is_file())?;
     // A virtual environment is on `PATH` only in the shell that activated it.
     let is_installed = found.is_absolute() && !is_throwaway(&found) && !is_in_python_env(&found);
-    (is_installed && found.canonicalize().ok()? == binary).then_some(found)
+    (is_installed && found.canonicalize().ok()? == origin.binary).then_some(found)
 }
 
 /// The `bin` of the cached Python environment that this binary runs from, if it does. Its launcher
 /// has put that folder first on `PATH`, where its `python` hides the user's.
 pub fn launcher_folder() -> Option<&'static Path> {
-    let binary = started_as().ok()?;
+    let binary = &origin().ok()?.binary;
     binary.parent().filter(|_| is_in_python_env(binary) && is_in_tagged_cache(binary))
 }
 
@@ -68,14 +75,13 @@ pub fn link_in(folder: &Path, binary: &Path) -> io::Result<()> {
     replace(&link, |staged| symlink(binary, staged))
 }
 
-/// It is asked once, because Linux gives another name once the file has been deleted or replaced.
-fn started_as() -> io::Result<&'static Path> {
-    static PATH: OnceLock<PathBuf> = OnceLock::new();
-    if let Some(path) = PATH.get() {
-        return Ok(path);
+fn origin() -> io::Result<&'static Origin> {
+    static ORIGIN: OnceLock<Origin> = OnceLock::new();
+    if let Some(origin) = ORIGIN.get() {
+        return Ok(origin);
     }
-    let path = env::current_exe()?.canonicalize()?;
-    Ok(PATH.get_or_init(|| path))
+    let binary = env::current_exe()?.canonicalize()?;
+    Ok(ORIGIN.get_or_init(|| Origin { is_throwaway: is_throwaway(&binary), binary }))
 }
 
 fn copy_path() -> PathBuf {
