@@ -13,6 +13,7 @@ include:
 #   infra      terraform destroy, kubectl delete namespace, DROP DATABASE
 #   system     shutdown, chmod -R on a system folder, curl | sh
 # A file of your own is included by its relative path: ./team.yaml
+# Your own wrappers and tools are described in programs.yaml, beside this file.
 
 # Your own rules. An edit holds from the next command. To prove one, run:
 #   forge-bash policy validate

@@ -101,3 +101,24 @@ impl Policy {
         places.into_iter().map(|place| &self.rules[place]).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use crate::policy::load::Places;
+    use crate::{Context, Environment, Verdict};
+
+    #[test]
+    fn a_check_is_brief_by_its_work_and_not_by_its_length() {
+        let (policy, environment) =
+            (Places::nowhere().load().policy.unwrap(), Environment::default());
+        let briefly = |command: &str| {
+            policy.check_briefly(command, &Context::new(Path::new("/p"), &environment))
+        };
+        let long = format!("cat > a <<'E'\n{}E\nrm a", "some text\n".repeat(2000));
+        assert!(matches!(briefly(&long), Some(Verdict::Block(_))));
+        let loops = "for a in {a..z}; do for b in {a..z}; do for c in {a..z}; do touch $a$b$c; done; done; done";
+        assert!(briefly(loops).is_none());
+    }
+}

@@ -12,37 +12,18 @@ use crate::text::{Field, Text};
 
 /// Adds the launches of every form that applies.
 pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
-    let runs = &arguments.entry.runs;
-    let before = found.launches.len();
-    // The options after this belong to the command that it runs.
-    let mut own_end = arguments.words.len();
-    for run in runs.iter() {
-        let Some(kind) = run.operands() else { continue };
-        let starts = starts(arguments, run, kind);
-        for start in &starts {
-            let options = arguments.options().before(start.index);
-            if !options.allow(&run.when, &run.unless) {
-                continue;
-            }
-            if start.is_last {
-                own_end = own_end.min(start.index);
-            }
-            if !arguments.is_inert(options) {
-                let setting = Rc::new(setting(call, arguments, start.index));
-                found.launch(task(kind, &arguments.words[start.index..]), &setting)?;
-            }
-        }
-    }
+    let command_start = launch_operands(call, arguments, found)?;
+    // The options after that belong to the command.
+    let own_end = command_start.unwrap_or(arguments.words.len());
     let options = arguments.options().before(own_end);
     if arguments.is_inert(options) {
         return Ok(());
     }
-    let applying = || runs.iter().filter(|run| options.allow(&run.when, &run.unless));
+    let runs = || arguments.entry.runs.iter().filter(|run| options.allow(&run.when, &run.unless));
     let mut tasks: Vec<Task> =
-        applying().flat_map(|run| other_tasks(call, arguments, options, run)).collect();
-    let is_idle =
-        tasks.is_empty() && (found.launches.len() == before || own_end == arguments.words.len());
-    if is_idle && applying().any(|run| run.kind == Some(Kind::Input)) {
+        runs().flat_map(|run| other_tasks(call, arguments, options, run)).collect();
+    let is_idle = tasks.is_empty() && command_start.is_none();
+    if is_idle && runs().any(|run| run.kind == Some(Kind::Input)) {
         tasks.push(Task::Script { path: "-".into(), args: Vec::new() });
     }
     if tasks.is_empty() {
@@ -50,6 +31,33 @@ pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Resu
     }
     let setting = Rc::new(setting(call, arguments, own_end));
     tasks.into_iter().try_for_each(|task| found.launch(task, &setting))
+}
+
+/// Launches the words from each place where a command may start. Gives the place by which one has
+/// started in every reading, if there is one.
+fn launch_operands(
+    call: &Call,
+    arguments: &Arguments,
+    found: &mut Behaviour,
+) -> Result<Option<usize>, Limit> {
+    let mut certain = Vec::new();
+    for run in arguments.entry.runs.iter() {
+        let Some(kind) = run.operands() else { continue };
+        for Start { index, is_last } in starts(arguments, run, kind) {
+            let options = arguments.options().before(index);
+            if !options.allow(&run.when, &run.unless) {
+                continue;
+            }
+            if is_last {
+                certain.push(index);
+            }
+            if !arguments.is_inert(options) {
+                let setting = Rc::new(setting(call, arguments, index));
+                found.launch(task(kind, &arguments.words[index..]), &setting)?;
+            }
+        }
+    }
+    Ok(certain.into_iter().min())
 }
 
 /// A place among the arguments at which the command may start.

@@ -200,6 +200,22 @@ impl Text {
         Self(self.0.chars().map(marks::glob).collect())
     }
 
+    /// For a shell to parse. A glob that matched nothing is handed on as it was written, so in
+    /// `eval echo \${a[*]}` its characters are syntax again.
+    pub fn as_code(&self) -> Cow<'_, str> {
+        if !self.is_glob() {
+            return self.as_str().into();
+        }
+        let (mut code, mut in_parameter) = (String::new(), false);
+        for c in self.0.chars() {
+            let is_syntax =
+                matches!(c, STAR | ONE | CLASS) && (in_parameter || code.ends_with('$'));
+            in_parameter = (in_parameter && c != '}') || (c == '{' && code.ends_with('$'));
+            code.push(if is_syntax { marks::shown(c) } else { c });
+        }
+        code.into()
+    }
+
     /// As one word of code.
     pub fn quoted(&self) -> Self {
         Self(format!("'{}'", self.0.replace('\'', r"'\''")))

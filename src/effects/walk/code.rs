@@ -12,7 +12,7 @@ use crate::text::{Field, Hole, Text};
 impl Walk<'_> {
     /// Walks `code` in the current shell.
     pub(super) fn code(&mut self, code: &Field) -> Walked {
-        let source: Rc<str> = code.as_str().into();
+        let source: Rc<str> = code.text.as_code().into();
         let tree = syntax::parse(&source, self.course.depth, self.budget)?;
         self.findings.point_at(&code.span);
         self.findings.point_at(&Span { range: 0..source.len(), source });
