@@ -17,8 +17,12 @@ use crate::support::Scratch;
 /// All that a script can run, besides `mark` and bash.
 const PROGRAMS: &[&str] = &["cat", "env", "find", "xargs", "timeout", "nice", "nohup", "true"];
 
-/// Reports its arguments on descriptor 9, in one write.
-const MARK: &str = "#!/bin/sh\nall=; for a do all=\"$all$a␟\"; done; printf '%s␞' \"$all\" >&9\n";
+/// Reports its arguments on descriptor 9, in one write. `. mark` reads a file and runs no program,
+/// so that reports nothing.
+const MARK: &str = r#"#!/bin/sh
+case $0 in */mark) ;; *) return ;; esac
+all=; for a do all="$all$a␟"; done; printf '%s␞' "$all" >&9
+"#;
 
 fn prepare() -> Scratch {
     let scratch = Scratch::new();
