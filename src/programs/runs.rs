@@ -141,7 +141,9 @@ fn other_tasks(call: &Call, arguments: &Arguments, options: Options, run: &Run) 
     if let Some(given) = options.named(&run.arguments).next()
         && let Some(value) = given.value()
     {
-        let pieces = value.text.replace(r"\_", &" ".into()).words().unwrap_or_default();
+        let blanks = [r"\_", "\r", "\x0b", "\x0c"];
+        let text = blanks.iter().fold(value.text.clone(), |text, it| text.replace(it, &" ".into()));
+        let pieces = text.words().unwrap_or_default();
         let is_attached = given.value.is_some_and(|(_, start)| start > 0);
         let rest = &arguments.words[given.index + if is_attached { 1 } else { 2 }..];
         let mut words = vec![call.program.clone()];
