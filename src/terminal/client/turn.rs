@@ -170,8 +170,8 @@ impl Pane {
     /// The pane's own shell waits for a key, and the state has all that it did before.
     pub(super) async fn is_idle(&self) -> bool {
         let Some(foreground) = self.foreground().await else { return false };
-        // Without a line editor it reads whole lines, as a prompt hook that asks a question does.
-        let edits = !foreground.canonical || self.state().is_at_prompt();
+        // Outside its line editor it may be asking a question, which our key must not answer.
+        let edits = foreground.raw_enter || self.state().is_at_prompt();
         foreground.is_own_shell && foreground.surely_reads() && edits && self.sync().await
     }
 

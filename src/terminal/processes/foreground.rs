@@ -4,7 +4,7 @@ use std::fs::File;
 use std::iter::successors;
 use std::path::PathBuf;
 
-use rustix::termios::{LocalModes, tcgetattr};
+use rustix::termios::{InputModes, LocalModes, tcgetattr};
 
 use super::{Audience, Process, Wait};
 use crate::terminal::protocol::{Folder, State};
@@ -30,6 +30,8 @@ pub struct Foreground {
     pub has_unread_input: bool,
     /// The terminal collects whole lines, as it does for programs without a line editor.
     pub canonical: bool,
+    /// Enter arrives as a carriage return. bash's line editor asks for that, and `read -n` doesn't.
+    pub raw_enter: bool,
     pub echo: bool,
 }
 
@@ -45,7 +47,7 @@ impl Foreground {
         let has_unread_input = rustix::io::ioctl_fionread(tty).is_ok_and(|count| count > 0);
         let family =
             Family { members: super::family(state.pid, &state.tty), nonce: folder.nonce() };
-        let modes = tcgetattr(tty).ok()?.local_modes;
+        let modes = tcgetattr(tty).ok()?;
 
         let reader = family.reader()?;
         let worker = family.worker_behind(reader);
@@ -69,8 +71,9 @@ impl Foreground {
             feeds_shell,
             wait: family.wait_of(reader),
             has_unread_input,
-            canonical: modes.contains(LocalModes::ICANON),
-            echo: modes.contains(LocalModes::ECHO),
+            canonical: modes.local_modes.contains(LocalModes::ICANON),
+            raw_enter: !modes.input_modes.contains(InputModes::ICRNL),
+            echo: modes.local_modes.contains(LocalModes::ECHO),
         })
     }
 

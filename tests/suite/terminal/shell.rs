@@ -1,5 +1,7 @@
 //! The terminal in a real user's shell, with their hooks and whatever their scripts set.
 
+use serde_json::json;
+
 use super::{Place, SESSION, Terminal};
 use crate::support::until;
 
@@ -154,4 +156,26 @@ fn a_person_who_resets_the_hooks_costs_the_agent_nothing() {
     place.tmux(&["send-keys", "-t", SESSION, "unset PROMPT_COMMAND; echo $((6 * 7))", "Enter"]);
     until("the person's command has run", || place.screen().contains("42"));
     assert_eq!(agent.output("echo $v"), "kept");
+}
+
+#[test]
+fn a_question_for_one_key_is_not_taken_for_a_prompt_without_hooks() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.converse("v=kept; echo \"${PS1@P}\"; read -sn 1 -p 'Key: ' key; echo \"got $key\"");
+    assert!(agent.output("y").ends_with("got y"));
+
+    agent.output(
+        "ask() { until [[ $key == n ]]; do read -n 1 -p 'Load? ' key; done; }; PROMPT_COMMAND+=$'\\nask'",
+    );
+    let next = agent.begin("execute_command", json!({"command": "echo $v", "wait_s": 30}));
+    // A call that reports progress has waited longer than it takes to give a shell up.
+    let wait = json!({"command": "sleep 600", "wait_s": 30, "session": "clock"});
+    let call =
+        json!({"name": "execute_command", "arguments": wait, "_meta": {"progressToken": "t"}});
+    agent.send("tools/call", call);
+    agent.receive(|message| message["params"]["progressToken"] == "t");
+    assert_eq!(place.screen().matches("Load?").count(), 2, "{}", place.screen());
+    place.tmux(&["send-keys", "-t", SESSION, "n"]);
+    assert_eq!(agent.answer(next).body(), "kept");
 }
