@@ -95,6 +95,7 @@ impl Pipeline {
         let terminal = self.terminals.sessions.terminal(self.terminals.name(session.as_deref())?);
         let ticket = terminal.join(patience);
         caller.cancel.run_until_cancelled(ticket.wait_for_turn()).await.ok_or_else(cancelled)?;
+        require_not_closed(&ticket)?;
         Ok(Arrival { pipeline: self, caller, terminal, ticket })
     }
 }
@@ -136,6 +137,7 @@ impl<'a> Arrival<'a> {
 impl Visit<'_> {
     /// Goes on with a new shell, after the end of the one that the call began with.
     async fn reopen(&mut self) -> Result<(), Failure> {
+        require_not_closed(&self.ticket)?;
         let opened =
             self.pipeline.terminals.sessions.open(&self.terminal).await.map_err(not_run)?;
         (self.pane, self.output) = (opened.pane.clone(), opened.pane.output());
@@ -227,6 +229,14 @@ impl Visit<'_> {
             }
         }
     }
+}
+
+/// A command that was meant for the closed shell must not run in a fresh one, in another directory.
+fn require_not_closed(ticket: &Ticket) -> Result<(), Failure> {
+    if ticket.is_dismissed() {
+        return Err(Failure::not_run("the terminal was closed while this call waited for it"));
+    }
+    Ok(())
 }
 
 fn not_run(error: anyhow::Error) -> Failure {

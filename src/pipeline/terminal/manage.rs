@@ -40,7 +40,8 @@ impl Pipeline {
         };
         let mut reply = Reply::default();
         let running = found.pane.occupation(found.pane.foreground().await.as_ref());
-        found.pane.end().await.map_err(failed)?;
+        arrival.ticket.dismiss_earlier();
+        found.pane.close().await.map_err(failed)?;
         for pane in found.ended.iter().chain([&found.pane]) {
             reply.note(self.record_finish(pane).await);
         }

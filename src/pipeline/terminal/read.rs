@@ -46,7 +46,7 @@ impl Visit<'_> {
         let deadline = Instant::now() + wait;
         let (latest, until) = (self.pane.state().latest(), until.as_ref());
         if !wait.is_zero() {
-            self.ticket.give_up();
+            self.ticket.step_aside();
         }
         // The output goes with its shell, and only the screen is left.
         let standing = if new && !self.output.is_gone() {

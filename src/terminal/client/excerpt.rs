@@ -9,6 +9,7 @@ use crate::format::{Capture, Status, size};
 
 const GAP: &str = "[the link to the terminal was cut for a time, so some output may be missing \
     here; read_terminal_buffer without `new` shows what is on the screen]";
+const CUT_SHORT: &str = "[the last of the output may be missing]";
 
 pub struct Excerpt {
     cursor: Cursor,
@@ -47,14 +48,16 @@ impl Excerpt {
         if missing > 0 {
             let missing = size(missing);
             notes.push(format!(
-                "[warning: {missing} of the output was not kept: it came too fast, or the disk is full]"
+                "[warning: {missing} of the output is gone: only the latest 16 MB are kept, and none on a \
+                 full disk]"
             ));
         }
         let has_gap = |gap: &u64| (self.span.start..=self.span.end).contains(gap);
         if let Some(gap) = state.gap.filter(has_gap)
             && pane.tell_gap(gap)
         {
-            notes.push(GAP.into());
+            let has_screen = pane.is_live() || state.exit.is_some();
+            notes.push(if has_screen { GAP } else { CUT_SHORT }.into());
         }
         (self.capture.render_for(status).await, notes)
     }

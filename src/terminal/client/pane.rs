@@ -8,12 +8,13 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
 
 use super::link::Link;
+use super::stop::Cause;
 use super::tmux::Tmux;
 use super::unshown::Unshown;
 use crate::terminal::processes::{self, Foreground};
@@ -28,8 +29,8 @@ pub struct Pane {
     pub(super) unshown: Mutex<Unshown>,
     /// The serial of the last command whose end a task was set to wait for.
     pub(super) awaited: AtomicU64,
-    /// This server ended the shell, because it took no more commands.
-    pub(super) given_up: AtomicBool,
+    /// Why this server ended the shell, if it did.
+    pub(super) ended_for: OnceLock<Cause>,
     /// A reply has said that the shell ended.
     told: AtomicBool,
 }
@@ -42,7 +43,7 @@ impl Pane {
             folder: folder.clone(),
             unshown: Mutex::default(),
             awaited: AtomicU64::default(),
-            given_up: AtomicBool::default(),
+            ended_for: OnceLock::new(),
             told: AtomicBool::default(),
         }))
     }
@@ -83,12 +84,13 @@ impl Pane {
     /// The note that says how the shell ended.
     pub fn tell_end(&self) -> String {
         self.told.store(true, Ordering::Relaxed);
-        let fate = match self.state().exit {
-            _ if self.given_up.load(Ordering::Relaxed) => {
+        let fate = match (self.ended_for.get(), self.state().exit) {
+            (Some(Cause::Closed), _) => return "[close_terminal has closed this terminal]".into(),
+            (Some(Cause::GivenUp), _) => {
                 "the shell had lost the hooks through which it takes commands, and was ended".into()
             }
-            Some(status) => format!("the shell exited with status {status}"),
-            None => "the shell ended, because its tmux session was killed or lost".into(),
+            (None, Some(status)) => format!("the shell exited with status {status}"),
+            (None, None) => "the shell ended, because its tmux session was killed or lost".into(),
         };
         let place = self.last_directory().map(|path| format!(" in {}", path.display()));
         let place = place.unwrap_or_default();

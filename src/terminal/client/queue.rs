@@ -15,6 +15,8 @@ pub struct Queue(watch::Sender<Places>);
 #[derive(Default)]
 struct Places {
     issued: u64,
+    /// The number of the last call that closed the terminal.
+    closed_by: u64,
     taken: VecDeque<Place>,
 }
 
@@ -74,15 +76,24 @@ impl Ticket {
         });
     }
 
+    /// This call closes the terminal, so those that it has passed must not open it again.
+    pub fn dismiss_earlier(&self) {
+        self.places.send_modify(|places| places.closed_by = self.number);
+    }
+
+    pub fn is_dismissed(&self) -> bool {
+        self.number < self.places.borrow().closed_by
+    }
+
     /// Lets the later calls go ahead of one that isn't done.
-    pub fn give_up(&self) {
+    pub fn step_aside(&self) {
         self.places.send_modify(|places| places.taken.retain(|it| it.number != self.number));
     }
 }
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        self.give_up();
+        self.step_aside();
     }
 }
 

@@ -1,7 +1,6 @@
 //! Stops what runs in the pane: with a key, with a signal, or by ending the shell.
 
 use std::collections::HashSet;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use rustix::io::Errno;
@@ -28,6 +27,13 @@ pub enum JobSignal {
     NoJob,
     /// The job is another user's, as it is under sudo.
     Denied,
+}
+
+/// Why a server ends a shell.
+pub(super) enum Cause {
+    Closed,
+    /// It took no more commands.
+    GivenUp,
 }
 
 impl Pane {
@@ -65,24 +71,35 @@ impl Pane {
     }
 
     /// Removes the pane, and ends the shell and all its jobs.
-    pub async fn end(&self) -> anyhow::Result<()> {
-        if let Some(window) = self.tmux.window_of(&self.folder).await? {
-            let family = processes::family(window.leader, "");
-            self.tmux.kill_pane(&window.pane).await?;
-            let family: Vec<_> = family.iter().filter_map(|it| pid(it.pid)).collect();
-            if let Some(leader) = pid(window.leader) {
-                end_processes(leader, &family).await;
-            }
-        }
-        self.wait_for(LINK_PATIENCE, |state| state.phase == Phase::Closed).await;
-        Ok(())
+    pub async fn close(&self) -> anyhow::Result<()> {
+        self.end(Cause::Closed).await
     }
 
     /// Ends a shell that takes no more commands, so that a new one can take over.
     pub async fn give_up(&self) {
-        self.given_up.store(true, Ordering::Relaxed);
         // If tmux fails, the caller finds the shell as it was.
-        let _ = self.end().await;
+        let _ = self.end(Cause::GivenUp).await;
+    }
+
+    async fn end(&self, cause: Cause) -> anyhow::Result<()> {
+        let window = self.tmux.window_of(&self.folder).await?;
+        self.ended_for.get_or_init(|| cause);
+        let leader = match &window {
+            Some(window) => pid(window.leader),
+            // tmux can't be reached once its socket is deleted, but the shell lives on.
+            None if self.is_live() => pid(self.state().pid).and_then(|it| getsid(Some(it)).ok()),
+            None => None,
+        };
+        if let Some(leader) = leader {
+            let family = processes::family(leader.as_raw_nonzero().get(), "");
+            let family: Vec<_> = family.iter().filter_map(|it| pid(it.pid)).collect();
+            if let Some(window) = window {
+                self.tmux.kill_pane(&window.pane).await?;
+            }
+            end_processes(leader, &family).await;
+        }
+        self.wait_for(LINK_PATIENCE, |state| state.phase == Phase::Closed).await;
+        Ok(())
     }
 
     async fn let_job_start(&self) {

@@ -141,3 +141,34 @@ fn sigterm_and_sigkill_end_the_foreground_job_and_keep_the_shell() {
     assert_eq!(agent.output("echo $v; jobs -r | wc -l | tr -d ' '"), "kept\n1");
     assert_eq!(place.records("signal")[0]["signal"], "SIGTERM");
 }
+
+#[test]
+fn calls_that_a_close_passes_say_so_and_open_no_other_shell() {
+    for wait in [0, 30] {
+        let place = Place::new();
+        let mut agent = place.agent();
+        let long = agent.begin("execute_command", json!({"command": "sleep 600", "wait_s": wait}));
+        let next = agent.begin("execute_command", json!({"command": "stamp", "wait_s": 30}));
+        agent.call("close_terminal", json!({}));
+        assert_refused(
+            &agent.answer(next),
+            "closed while this call waited for it. Nothing was run",
+        );
+        if wait > 0 {
+            assert_refused(&agent.answer(long), "[close_terminal has closed this terminal]");
+        }
+        assert_eq!(agent.list().text, "no terminal is open");
+        assert!(!place.is_marked());
+    }
+}
+
+#[test]
+fn closing_ends_the_shell_though_the_socket_of_tmux_was_deleted() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.output("echo $$ > shell; sleep 600 & echo $! > job");
+    std::fs::rename(place.path("tmux.sock"), place.path("person.sock")).unwrap();
+    assert!(agent.call("close_terminal", json!({})).text.starts_with("closed the terminal"));
+    let pids = ["shell", "job"].map(|it| pid_in(&place.path("project").join(it)));
+    assert!(!pids.into_iter().any(is_alive));
+}
