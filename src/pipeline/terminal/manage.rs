@@ -90,8 +90,9 @@ async fn describe(pane: &Pane) -> String {
         None => "at the prompt".into(),
     };
     let mut parts = vec![doing, format!("in {}", pane.directory().display())];
-    if state.jobs > 0 {
-        parts.push(format!("background jobs: {}", state.jobs));
+    let jobs = pane.jobs().await;
+    if jobs > 0 {
+        parts.push(format!("background jobs: {jobs}"));
     }
     // The relay of 0.1.0 keeps only that of the latest command.
     let latest = state.latest().filter(|run| run.serial > 0).and_then(|run| run.end?.exit);

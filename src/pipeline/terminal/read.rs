@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use regex::Regex;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
 use super::Visit;
 use crate::format::{Failure, Reply};
@@ -57,10 +57,10 @@ impl Visit<'_> {
         };
 
         let is_over = matches!(standing, None | Some(Standing::Ended(_)));
-        if is_over && self.pane.is_live() {
-            self.reply.note(["[at the prompt]".into()]);
-        } else if is_over {
+        if is_over && !self.pane.is_live() {
             self.reply.note([self.pane.tell_end()]);
+        } else if is_over && self.pane.state().running().is_none() {
+            self.reply.note(["[at the prompt]".into()]);
         }
         match standing {
             // The rc file is no command, and has no exit code to tell.
@@ -172,15 +172,18 @@ impl Visit<'_> {
         let expect = if ignores_questions { Expect::End } else { Expect::Question };
         let standing = pane.follow(run, sink, expect, deadline, cancel).await;
 
-        if until.is_some() && matches!(standing, Standing::Ended(_)) {
-            // The next prompt tells whether background jobs may still print.
-            pane.reach_prompt().await;
-            if pane.is_live() && pane.state().jobs > 0 {
-                let _ =
-                    timeout_at(deadline, cancel.run_until_cancelled(pane.follow_jobs(sink))).await;
-            }
+        if until.is_none() || !matches!(standing, Standing::Ended(_)) {
+            return Some(standing);
         }
-        Some(standing)
+        // The next prompt tells whether background jobs may still print.
+        pane.reach_prompt().await;
+        if pane.state().jobs == 0 {
+            return Some(standing);
+        }
+        pane.follow_jobs(sink, deadline, cancel).await;
+        // Other commands may have begun or ended in that time.
+        let latest = pane.state().latest()?;
+        Some(pane.follow(latest, sink, Expect::End, Instant::now(), cancel).await)
     }
 
     /// Adds the line in which `until` matched, unless the reply shows it anyway.

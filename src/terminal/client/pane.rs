@@ -138,6 +138,16 @@ impl Pane {
         tokio::task::spawn_blocking(move || Foreground::of(&tty, &state, &folder)).await.ok()?
     }
 
+    /// The background jobs that still run. The shell counts them only at a prompt.
+    pub async fn jobs(&self) -> usize {
+        let State { pid, jobs, .. } = self.state();
+        if jobs == 0 || !self.is_live() {
+            return 0;
+        }
+        let counted = tokio::task::spawn_blocking(move || processes::jobs(pid)).await;
+        counted.unwrap_or_default().min(jobs as usize)
+    }
+
     /// The command that runs: as a server sent it, or else as the process table has it.
     pub fn occupation(&self, foreground: Option<&Foreground>) -> Option<String> {
         let entry = self.state().running().and_then(|run| self.entry_for(run));

@@ -137,13 +137,33 @@ impl Pane {
         }
     }
 
-    /// Feeds `sink` what background jobs print, until it has what it waits for or the shell ends.
-    pub async fn follow_jobs(&self, sink: &mut impl Sink) {
+    /// Feeds `sink` what background jobs print, until it has what it waits for or they have ended.
+    pub async fn follow_jobs(
+        &self,
+        sink: &mut impl Sink,
+        deadline: Instant,
+        cancel: &CancellationToken,
+    ) {
         let mut seen = self.link.changes();
+        let mut next_look = Instant::now();
         loop {
             let written = seen.borrow_and_update().state.written;
-            if sink.take(self, written).await || seen.changed().await.is_err() {
+            let content = sink.take(self, written).await;
+            if content || Instant::now() >= deadline || cancel.is_cancelled() {
                 return;
+            }
+            if Instant::now() >= next_look {
+                if self.jobs().await == 0 {
+                    // Their last words may still be on the way.
+                    self.sync().await;
+                    sink.take(self, self.state().written).await;
+                    return;
+                }
+                next_look = Instant::now() + SLOWEST_LOOK;
+            }
+            tokio::select! {
+                Ok(()) = seen.changed() => {}
+                () = sleep_until(next_look.min(deadline)) => {}
             }
         }
     }

@@ -7,6 +7,8 @@ mod linux;
 #[cfg(any(test, not(target_os = "linux")))]
 mod ps;
 
+use std::collections::HashSet;
+
 pub use audience::Audience;
 pub use foreground::Foreground;
 #[cfg(target_os = "linux")]
@@ -44,6 +46,13 @@ pub struct Process {
 #[cfg(not(target_os = "linux"))]
 pub fn directory(_pid: i32) -> Option<std::path::PathBuf> {
     None
+}
+
+/// How many process groups of the shell's children are in the background.
+pub fn jobs(shell: i32) -> usize {
+    let family = family(shell, "");
+    let jobs = family.iter().filter(|it| it.parent == shell && !it.in_foreground);
+    jobs.map(|it| it.group).collect::<HashSet<_>>().len()
 }
 
 /// `root` and its descendants, each after its parent.

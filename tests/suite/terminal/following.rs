@@ -116,3 +116,29 @@ fn a_long_wait_reports_progress_holds_up_nothing_and_can_be_cancelled() {
     agent.run("true");
     assert_eq!(await_new(&mut agent, "42\n").body(), "42");
 }
+
+#[test]
+fn a_wait_for_a_background_job_ends_with_the_job() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.output(&format!("({UNTIL_GO}; echo failed) &"));
+    until("the job is listed", || agent.list().text.contains("background jobs: 1"));
+    let read = json!({"new": true, "until": "built", "wait_s": 3600});
+    let read = agent.begin("read_terminal_buffer", read);
+    place.go();
+    assert_eq!(agent.answer(read).body(), "failed\n[`until` has not matched]\n[at the prompt]");
+    assert!(!agent.list().text.contains("background jobs"));
+}
+
+#[test]
+fn a_wait_for_a_background_job_tells_of_a_command_that_began_meanwhile() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.output(&format!("({UNTIL_GO}; echo built; sleep 600) &"));
+    let read = json!({"new": true, "until": "built", "wait_s": 30});
+    let read = agent.begin("read_terminal_buffer", read);
+    agent.launch("sleep 600");
+    place.go();
+    let answer = agent.answer(read);
+    assert_eq!((answer.body(), answer.status()), ("built", "running"));
+}
