@@ -172,18 +172,20 @@ impl Visit<'_> {
         let mut excerpt = Excerpt::new(&pane, &self.output, &[onward(from)], capture);
         self.ticket.starts_waiting();
         let standing = pane.follow(run, &mut excerpt, expect, deadline, &self.caller.cancel).await;
-        self.mark_shown(from, excerpt.end());
-        self.render(excerpt, standing.status()).await;
+        self.render(excerpt, from, standing.status()).await;
         standing
     }
 
     /// Makes `excerpt` the reply's body; or the screen, while a full-screen program draws on it.
-    async fn render(&mut self, excerpt: Excerpt, status: Option<Status>) {
+    /// What that holds of the output from the offset `from` on then counts as shown.
+    async fn render(&mut self, excerpt: Excerpt, from: u64, status: Option<Status>) {
         let state = self.pane.state();
         let is_drawn = state.modes.full_screen && !matches!(status, Some(Status::Exit(_)) | None);
         if is_drawn && let Ok(screen) = self.pane.lines(usize::MAX).await {
+            self.mark_shown(from.max(state.modes.entered_screen), excerpt.end());
             self.reply.body = self.formatter.ending("screen", screen);
         } else {
+            self.mark_shown(from, excerpt.end());
             let (body, notes) = excerpt.render(&self.pane, status.unwrap_or(Status::Running)).await;
             self.reply.body = body;
             self.reply.note(notes);

@@ -49,7 +49,7 @@ impl Visit<'_> {
             self.ticket.step_aside();
         }
         // The output goes with its shell, and only the screen is left.
-        let standing = if new && !self.output.is_gone() {
+        let standing = if new && (!self.output.is_gone() || self.pane.is_all_shown()) {
             self.formatter = self.formatter.with_lines(lines);
             self.read_new(latest, until, deadline).await
         } else {
@@ -77,9 +77,12 @@ impl Visit<'_> {
     ) -> Option<Standing> {
         let (pane, state) = (self.pane.clone(), self.pane.state());
         // What a full-screen program drew is gone with it.
-        if let Some(run) = latest.filter(|run| run.from < state.modes.left_screen) {
-            pane.mark_shown(&self.output, run.from..state.modes.left_screen);
-        }
+        let entered = match state.modes.entered_screen {
+            // The relay of 0.1.0 doesn't say.
+            0 => latest.map_or(0, |run| run.from),
+            entered => entered,
+        };
+        pane.mark_shown(&self.output, entered..state.modes.left_screen);
         let unshown = pane.unshown();
         let excerpt =
             Excerpt::new(&pane, &self.output, &unshown, self.formatter.capture("terminal"));
@@ -92,10 +95,11 @@ impl Visit<'_> {
         sinks.take(&pane, pane.state().written).await;
 
         let (excerpt, search) = sinks;
-        let has_news = unshown.first().is_some_and(|first| first.start < excerpt.end());
-        self.mark_shown(0, excerpt.end());
-        if has_news {
-            self.render(excerpt, standing.and_then(Standing::status)).await;
+        // What came before a full-screen program is hidden behind it, and stays new until it ends.
+        let modes = pane.state().modes;
+        let visible = if modes.full_screen { modes.entered_screen } else { 0 };
+        if unshown.iter().any(|it| it.start < excerpt.end() && it.end > visible) {
+            self.render(excerpt, 0, standing.and_then(Standing::status)).await;
         }
         if self.reply.body.trim().is_empty() {
             self.reply.body.clear();

@@ -48,7 +48,15 @@ impl Pane {
         self.lock_unshown().stretches.clone()
     }
 
+    pub fn is_all_shown(&self) -> bool {
+        let written = self.state().written;
+        self.lock_unshown().stretches.iter().all(|it| it.start >= written)
+    }
+
     pub fn mark_shown(&self, output: &Output, mut shown: Range<u64>) {
+        if shown.start > shown.end {
+            return;
+        }
         let mut unshown = self.lock_unshown();
         if let Some(around) = unshown.stretches.iter().find(|it| it.contains(&shown.start))
             && shown.start - around.start <= LONGEST_FILLER

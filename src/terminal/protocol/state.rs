@@ -64,7 +64,8 @@ pub struct State {
 #[serde(default)]
 pub struct Modes {
     pub full_screen: bool,
-    /// The offset at which the last full-screen program left the screen.
+    /// The offsets at which a full-screen program last took the screen, and last left it.
+    pub entered_screen: u64,
     pub left_screen: u64,
     pub application_cursor: bool,
     pub bracketed_paste: bool,
@@ -189,8 +190,10 @@ impl State {
                 }
             }
             Mark::Mode { number: 47 | 1047 | 1049, on } => {
-                if std::mem::replace(&mut self.modes.full_screen, on) && !on {
-                    self.modes.left_screen = self.written;
+                match (std::mem::replace(&mut self.modes.full_screen, on), on) {
+                    (false, true) => self.modes.entered_screen = self.written,
+                    (true, false) => self.modes.left_screen = self.written,
+                    _ => {}
                 }
             }
             Mark::Ready { .. } | Mark::Mode { .. } | Mark::Drain | Mark::Hide | Mark::Show => {}

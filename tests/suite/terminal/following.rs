@@ -142,3 +142,35 @@ fn a_wait_for_a_background_job_tells_of_a_command_that_began_meanwhile() {
     let answer = agent.answer(read);
     assert_eq!((answer.body(), answer.status()), ("built", "running"));
 }
+
+#[test]
+fn output_from_before_a_full_screen_program_stays_new() {
+    for read_meanwhile in [false, true] {
+        let place = Place::new();
+        let mut agent = place.agent();
+        agent.launch(&format!(
+            r"echo before; printf '\e[?1049h%s' $((6 * 7)); {UNTIL_GO}; printf '\e[?1049l'; echo after"
+        ));
+        until("it has drawn", || place.screen().contains("42"));
+        if read_meanwhile {
+            assert_eq!(await_new(&mut agent, "42").body().trim(), "42");
+            assert_eq!(read_new(&mut agent).body(), "[no new output]");
+        }
+        place.go();
+        until("it has ended", || agent.list().text.contains("at the prompt"));
+        assert_eq!(read_new(&mut agent).body(), "before\nafter\n[at the prompt]");
+    }
+}
+
+#[test]
+fn the_output_of_a_shell_that_has_ended_is_new_only_once() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.call(
+        "execute_command",
+        json!({"command": "echo last; exit 3", "session": "dev", "wait_s": 30}),
+    );
+    until("its output is deleted", || !place.files().iter().any(|it| it.0.ends_with("output")));
+    let answer = agent.call("read_terminal_buffer", json!({"session": "dev", "new": true}));
+    assert!(answer.text.starts_with("[no new output]\n[the shell exited"), "{answer:?}");
+}

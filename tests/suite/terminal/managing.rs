@@ -107,9 +107,9 @@ fn a_mistyped_name_makes_no_terminal_and_the_reply_names_those_there_are() {
 fn reading_a_named_terminal_whose_shell_has_ended_starts_no_other() {
     let place = Place::new();
     run_in(&mut place.agent(), "dev", "echo $((6 * 7)); exit 3", 30);
-    let mut later = place.agent();
     for new in [false, true] {
-        let answer = later.call("read_terminal_buffer", json!({"session": "dev", "new": new}));
+        let answer =
+            place.agent().call("read_terminal_buffer", json!({"session": "dev", "new": new}));
         assert!(
             answer.text.contains("\n42\n") && answer.text.contains("shell exited"),
             "{answer:?}"
