@@ -29,7 +29,11 @@ fn spell_with(lines: &str, reader: &Foreground, modes: Modes, tab: &str) -> Stri
     }
     let takes_paste = modes.has_line_editor();
     if takes_paste && reader.takes_blocks && lines.contains('\n') {
-        return pasted(lines);
+        // Python runs several statements only if they end with a newline. After an indented line,
+        // that would close a block which the next call may go on with.
+        let last = lines.rsplit('\n').next().unwrap_or_default();
+        let closes = reader.indents_by_itself && last.starts_with(|it: char| !it.is_whitespace());
+        return if closes { pasted(&format!("{lines}\n")) } else { pasted(lines) };
     }
     // Most line editors take a paste for one line, whatever is in it.
     let enter = |line: &str| match line.contains('\t') {

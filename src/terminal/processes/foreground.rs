@@ -24,6 +24,8 @@ pub struct Foreground {
     pub directory: Option<PathBuf>,
     /// Several lines must reach it in one piece: it would indent each, or run one that reads the rest.
     pub takes_blocks: bool,
+    /// It is a REPL that indents each new line, as Python does from 3.13 on.
+    pub indents_by_itself: bool,
     /// What it reads may be piped to a shell, as in `python3 | sh`.
     feeds_shell: bool,
     pub wait: Wait,
@@ -68,6 +70,7 @@ impl Foreground {
             directory: super::directory(worker.pid),
             takes_blocks: worker.indents_by_itself()
                 || matches!(family.audience(worker), Audience::Shell | Audience::Remote),
+            indents_by_itself: worker.indents_by_itself(),
             feeds_shell,
             wait: family.wait_of(reader),
             has_unread_input,

@@ -140,6 +140,11 @@ fn an_indented_block_reaches_a_python_that_indents_by_itself() {
     agent.converse("python3 repl.py");
     let answer = agent.enter("if 1:\n    pass");
     assert!(answer.text.contains(r"'\x1b[200~if 1:\n    pass\x1b[201~\n'"), "{answer:?}");
+
+    // It would wait for more after several statements, unless the paste ends with a newline.
+    agent.converse("python3 repl.py");
+    let answer = agent.enter("x = 123\nx + 1");
+    assert!(answer.text.contains(r"'\x1b[200~x = 123\nx + 1\n\x1b[201~\n'"), "{answer:?}");
 }
 
 /// A process that forbids tracing hides its system calls, as a setuid one does, from all who lack
