@@ -75,7 +75,11 @@ impl Visit<'_> {
                 Opening::Reader(_, _, reader) if misses > 0 => return Err(self.busy(Some(reader))),
                 Opening::Reader(turn, run, reader) => {
                     self.reply.note(cwd.map(|_| ignored_cwd(&reader)));
-                    return self.answer(Recipient { turn, run, reader }, &text, began + wait).await;
+                    let unasked = reader.reads() && !pane.is_asked_by(&reader);
+                    let note = unasked.then(|| unasked_input(&reader));
+                    self.answer(Recipient { turn, run, reader }, &text, began + wait).await?;
+                    self.reply.note(note);
+                    return Ok(());
                 }
                 Opening::Busy(program) => return Err(self.busy(program)),
                 Opening::Closed => {
@@ -172,6 +176,15 @@ impl Visit<'_> {
 
 fn ignored_cwd(reader: &Foreground) -> String {
     format!("[`cwd` was ignored: the text is input for {}, not a command]", reader.name)
+}
+
+/// A dev server that listens for shortcuts takes a command in silence.
+fn unasked_input(reader: &Foreground) -> String {
+    format!(
+        "[{} had the terminal, so the text was sent as its input. To run a command beside it, use \
+         another session]",
+        reader.name
+    )
 }
 
 fn unknown(cause: &str) -> Failure {

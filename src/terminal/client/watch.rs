@@ -171,13 +171,14 @@ impl Pane {
     /// Whether the footer should say so.
     pub async fn waits_for_input(&self) -> bool {
         let Some(foreground) = self.foreground().await else { return false };
-        // `ssh host make` listens to the terminal all along, and wants nothing from it.
-        let listens_only =
-            foreground.wait == Wait::Polls && foreground.canonical && foreground.echo;
-        let surely_waits = foreground.reads() && !listens_only;
-        let waits = surely_waits || (foreground.may_read() && self.shows_prompt());
         // What reads may be the shell, with the end of the command still on its way.
-        waits && self.sync().await
+        self.is_asked_by(&foreground) && self.sync().await
+    }
+
+    pub fn is_asked_by(&self, program: &Foreground) -> bool {
+        // `ssh host make` listens to the terminal all along, and wants nothing from it.
+        let listens_only = program.wait == Wait::Polls && program.canonical && program.echo;
+        (program.reads() && !listens_only) || (program.may_read() && self.shows_prompt())
     }
 
     async fn has_settled(&self, expect: Expect, written: u64, paused_since: Instant) -> bool {

@@ -173,3 +173,15 @@ fn wrapped(wrapper: &[&str], inner: &Command) -> Command {
     outer.current_dir(inner.get_current_dir().unwrap());
     outer
 }
+
+#[test]
+fn a_reply_says_when_a_program_that_asked_for_nothing_got_the_text() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    let server = "import select; print('up')\nwhile select.select([0], [], []): input()";
+    place.write("project/server.py", server);
+    agent.launch("python3 server.py");
+    agent.await_text("up");
+    assert!(agent.enter("stamp").text.contains("was sent as its input"));
+    assert!(!place.is_marked());
+}
