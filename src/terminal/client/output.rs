@@ -105,15 +105,38 @@ impl Cursor {
 pub fn without_echo<'a>(mut output: &'a str, input: &str) -> &'a str {
     for typed in input.lines() {
         let (line, rest) = output.split_once('\n').unwrap_or((output, ""));
-        // A line editor may draw its prompt again, or only the last row of a long line.
-        let repeats = match (line.trim_end(), typed.trim_end()) {
-            ("", typed) | (typed, "") => typed.is_empty(),
-            (line, typed) => line.ends_with(typed) || typed.ends_with(line),
-        };
-        if !repeats {
+        if !is_echo(line.trim_end(), typed.trim_end()) {
             break;
         }
         output = rest;
     }
     output
+}
+
+/// In doubt it is not, since an answer may end as its question does: `2` and `42`.
+fn is_echo(line: &str, typed: &str) -> bool {
+    const MAY_WRAP: usize = 100;
+    const PROMPT_ENDS: [char; 8] = ['>', '$', '#', '%', ')', '.', '*', '?'];
+    if line.is_empty() || typed.is_empty() {
+        return line == typed;
+    }
+    // A line editor may draw its prompt again, or only the last row of a long line.
+    match line.strip_suffix(typed) {
+        Some("") => true,
+        Some(prompt) => prompt.strip_suffix(' ').is_some_and(|it| it.ends_with(PROMPT_ENDS)),
+        None => typed.len() >= MAY_WRAP && typed.ends_with(line),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_that_ends_as_the_input_does_is_no_echo() {
+        assert_eq!(without_echo("1+1\n2\n> 2+2\n4\n", "1+1\n2+2\n"), "2\n> 2+2\n4\n");
+        assert_eq!(without_echo("6*7\n42\n> 2\n2\n", "6*7\n2\n"), "42\n> 2\n2\n");
+        assert_eq!(without_echo("got y\n", "y\n"), "got y\n");
+        assert_eq!(without_echo("f(\n... 1)\n3\n", "f(\n1)\n"), "3\n");
+    }
 }
