@@ -167,7 +167,7 @@ fn block(policy: &Policy) -> Finding {
     let (cwd, environment) = (std::env::temp_dir(), Environment::current());
     let context = Context::new(&cwd, &environment);
     // A policy that has neither pack is tried on its own rules' examples.
-    let examples = policy.rules().iter().flat_map(|rule| rule.examples.blocks.items());
+    let examples = policy.rules().iter().flat_map(|rule| rule.examples.blocks.iter());
     let mut probes = BLOCK_PROBES.into_iter().chain(examples.map(|example| &*example.0));
     let refusal = probes.find_map(|probe| match policy.check(probe, &context) {
         Verdict::Block(block) => Some(format!("rule {} refuses `{probe}`", block.rule())),

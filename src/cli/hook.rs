@@ -1,6 +1,6 @@
 //! `forge-bash hook`: the policy's verdict for a client's built-in shell.
 //!
-//! To let a command run it prints nothing, as an explicit "allow" would skip the user's own
+//! To let a command run it gives no decision, as an explicit "allow" would skip the user's own
 //! approval. Clients take most failures of a hook as consent, so every failure here is a denial.
 
 use std::io::{self, Read, Write};
@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Options;
 use super::setup::client_among;
-use crate::clients::{Client, Hook, ShellCall};
+use crate::clients::{Client, HookInput, ShellCall};
 use crate::effects::Environment;
 use crate::gate::Request;
 use crate::policy::Policy;
@@ -28,21 +28,28 @@ pub struct Args {
 }
 
 pub fn run(Args { client }: Args, options: &Options) -> Result<ExitCode> {
+    let input = read();
+    let client = input.as_ref().ok().and_then(HookInput::sender).unwrap_or(client);
     let hook = client.hook.as_ref().context("this client has no hook")?;
-    let judged = panic::catch_unwind(AssertUnwindSafe(|| refusal(client, hook, options)));
+    let call = input.and_then(|input| input.shell_call(hook));
+    let judge = || match call.context("cannot read the hook's input")? {
+        Some(call) => refusal(client, call, options),
+        None => Ok(None),
+    };
+    let judged = panic::catch_unwind(AssertUnwindSafe(judge));
     let judged = judged.unwrap_or_else(|_| Err(anyhow!("it failed while checking the command")));
     let reason = judged.unwrap_or_else(|error| {
         Some(format!("BLOCKED by forge-bash: {error:#}\nNothing was run. Tell the user."))
     });
-    if let Some(reason) = reason {
-        writeln!(io::stdout(), "{}", (hook.denial)(&reason))?;
+    match reason {
+        Some(reason) => writeln!(io::stdout(), "{}", (hook.denial)(&reason))?,
+        None => write!(io::stdout(), "{}", hook.no_objection)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// Why the call on stdin must not run, if it mustn't.
-fn refusal(client: &Client, hook: &Hook, options: &Options) -> Result<Option<String>> {
-    let Some(call) = read(hook).context("cannot read the hook's input")? else { return Ok(None) };
+/// Why the call must not run, if it mustn't.
+fn refusal(client: &Client, call: ShellCall, options: &Options) -> Result<Option<String>> {
     let policy = Policy::load(options.policy.as_deref()).context("the policy doesn't load")?;
     let cwd = std::path::absolute(Path::new(".").join(call.cwd))
         .context("cannot find the working directory")?;
@@ -51,9 +58,9 @@ fn refusal(client: &Client, hook: &Hook, options: &Options) -> Result<Option<Str
     Ok(request.check_blocking(&policy).err().map(|failure| failure.to_string()))
 }
 
-fn read(hook: &Hook) -> Result<Option<ShellCall>> {
+fn read() -> Result<HookInput> {
     let mut input = Vec::new();
     let length = io::stdin().take((INPUT_MIB << 20) + 1).read_to_end(&mut input)?;
     ensure!(length as u64 <= INPUT_MIB << 20, "it is over the limit of {INPUT_MIB} MiB");
-    hook.read(&input)
+    HookInput::parse(&input)
 }

@@ -1,7 +1,7 @@
 //! Replaces a config file in one step, after a backup, keeping its mode, owner and symlinks.
 
 use std::ffi::OsString;
-use std::fs::{self, Metadata, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
@@ -20,15 +20,15 @@ pub enum Edited {
 
 /// `change` is given text with no BOM and with `\n` line ends, which is empty for a missing file.
 pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Edited> {
+    let target = followed(path);
+    fs::create_dir_all(folder(&target))?;
+    let _turn = take_turn(folder(&target))?;
     let found = match path.metadata() {
         Err(error) if error.kind() == ErrorKind::NotFound => None,
         found => Some(found?),
     };
-    let target = followed(path);
     let Some(found) = found else {
-        let new = change("")?;
-        fs::create_dir_all(folder(&target))?;
-        staged(&target, &new, None)?.persist_noclobber(&target)?;
+        staged(&target, &change("")?, None)?.persist_noclobber(&target)?;
         return Ok(Edited::Created);
     };
     ensure!(found.is_file(), "it isn't a regular file");
@@ -42,6 +42,15 @@ pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<
     let backup = back_up(path, &old, &found).context("cannot make a backup")?;
     replacement.persist(&target)?;
     Ok(Edited::Replaced { backup })
+}
+
+/// Keeps another `setup` from editing between our read and our write. The lock is on the folder,
+/// because the file may be missing, and is replaced.
+fn take_turn(folder: &Path) -> Result<File> {
+    let folder = File::open(folder)?;
+    // NFS can't lock a folder, which is no reason to refuse the edit.
+    let _ = folder.lock();
+    Ok(folder)
 }
 
 fn in_plain_form(text: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<String> {

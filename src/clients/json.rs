@@ -1,100 +1,119 @@
-//! Edits JSON text, keeping every byte of what doesn't change.
+//! Edits JSON text, which may have comments, keeping every byte of what doesn't change.
 
-use std::ops::Range;
+use std::collections::HashMap;
 
-use anyhow::{Context, Result};
-use serde::Serialize;
-use serde::de::IgnoredAny;
-use serde_json::ser::PrettyFormatter;
-use serde_json::{Deserializer, Serializer, Value, json};
+use anyhow::{Context, Result, bail};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{
+    CstArray, CstContainerNode, CstInputValue, CstLeafNode, CstNode, CstObject, CstRootNode,
+};
+use serde_json::{Map, Value};
+
+/// What VS Code and Zed read. The library would also take text that no client can.
+const JSON_WITH_COMMENTS: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+/// The library drops the blank lines at both ends of whatever it adds to, so during an edit each
+/// blank line holds this comment.
+const BLANK_LINE: &str = "//\0";
 
 pub fn edit(text: &str, change: impl FnOnce(&mut Value) -> Result<()>) -> Result<String> {
     let text = if text.trim().is_empty() { "{}\n" } else { text };
-    let old: Value = serde_json::from_str(text).context("it has comments or isn't valid JSON")?;
-    let mut new = old.clone();
+    let root = CstRootNode::parse(&with_blank_lines_marked(text), &JSON_WITH_COMMENTS)
+        .context("it isn't valid JSON")?;
+    let object = root.object_value_or_create().context("it doesn't hold an object")?;
+    let mut new = object.to_serde_value().unwrap_or_default();
     change(&mut new)?;
-    let step = text.lines().map(indentation).find(|blanks| !blanks.is_empty()).unwrap_or("  ");
-    let root = text.len() - text.trim_start().len()..text.trim_end().len();
-    let patched = Source { text, step }.patched(root.clone(), &old, &new)?;
-    Ok([&text[..root.start], &patched, &text[root.end..]].concat())
+    patch(object.into(), &new)?;
+    Ok(root.to_string().replace(BLANK_LINE, ""))
 }
 
-/// Valid JSON, and one level of its indentation.
-struct Source<'a> {
-    text: &'a str,
-    step: &'a str,
+fn with_blank_lines_marked(text: &str) -> String {
+    let mut marked = String::new();
+    for line in text.split_inclusive('\n') {
+        if line.trim_ascii().is_empty() && line.ends_with('\n') {
+            marked += BLANK_LINE;
+        }
+        marked += line;
+    }
+    marked
 }
 
-impl Source<'_> {
-    /// The text at `span`, which reads as `old`, changed to read as `new`.
-    fn patched(&self, span: Range<usize>, old: &Value, new: &Value) -> Result<String> {
-        if old == new {
-            return Ok(self.text[span].to_owned());
-        }
-        let spans = self.children(span.clone())?;
-        // The old members with their new values, and the added ones with what precedes the value.
-        let (kept, added): (Vec<_>, Vec<_>) = match (old, new) {
-            (Value::Array(old), Value::Array(new)) if (1..=new.len()).contains(&old.len()) => (
-                spans.iter().zip(old.iter().zip(new)).collect(),
-                new[old.len()..].iter().map(|value| (String::new(), value)).collect(),
-            ),
-            // The count differs where a key is given twice.
-            (Value::Object(old), Value::Object(new))
-                if !old.is_empty()
-                    && spans.len() == 2 * old.len()
-                    && old.keys().eq(new.keys().take(old.len())) =>
-            {
-                let added = new.iter().skip(old.len());
-                (
-                    spans.iter().skip(1).step_by(2).zip(old.values().zip(new.values())).collect(),
-                    added.map(|(key, value)| (format!("{}: ", json!(key)), value)).collect(),
-                )
-            }
-            _ => return self.written(new, span.start),
-        };
-        let (mut text, mut copied) = (String::new(), span.start);
-        for (child, (old, new)) in kept {
-            text += &self.text[copied..child.start];
-            text += &self.patched(child.clone(), old, new)?;
-            copied = child.end;
-        }
-        let first = spans[0].start;
-        let gap = &self.text[span.start + 1..first];
-        for (key, value) in added {
-            let value =
-                if gap.contains('\n') { self.written(value, first)? } else { value.to_string() };
-            text += &format!(",{gap}{key}{value}");
-        }
-        Ok(text + &self.text[copied..span.end])
+/// Changes `node` to read as `new`. A member is only ever added or changed, never removed.
+fn patch(node: CstNode, new: &Value) -> Result<()> {
+    use CstContainerNode::{Array, Object};
+    if node.to_serde_value().as_ref() == Some(new) {
+        return Ok(());
     }
-
-    /// The items of the array at `span`, or the keys and values of the object in turn.
-    fn children(&self, span: Range<usize>) -> Result<Vec<Range<usize>>> {
-        let mut children = Vec::new();
-        let mut rest = self.text[span.clone()].strip_prefix(['[', '{']).unwrap_or_default();
-        loop {
-            rest = rest.trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
-            if rest.len() <= 1 {
-                return Ok(children);
-            }
-            let mut values = Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-            values.next().transpose()?;
-            let start = span.end - rest.len();
-            children.push(start..start + values.byte_offset());
-            rest = &rest[values.byte_offset()..];
-        }
-    }
-
-    /// `value`, indented for the line that holds the offset `at`.
-    fn written(&self, value: &Value, at: usize) -> Result<String> {
-        let mut bytes = Vec::new();
-        let formatter = PrettyFormatter::with_indent(self.step.as_bytes());
-        value.serialize(&mut Serializer::with_formatter(&mut bytes, formatter))?;
-        let line = self.text[..at].rsplit('\n').next().unwrap_or_default();
-        Ok(String::from_utf8(bytes)?.replace('\n', &format!("\n{}", indentation(line))))
+    match (node, new) {
+        (CstNode::Container(Object(object)), Value::Object(new)) => patch_object(&object, new),
+        (CstNode::Container(Array(array)), Value::Array(new)) => patch_array(&array, new),
+        (node, _) => replace(node, input(new)),
     }
 }
 
-fn indentation(line: &str) -> &str {
-    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+fn patch_object(object: &CstObject, members: &Map<String, Value>) -> Result<()> {
+    // Where a key is repeated, the last one counts.
+    let properties = object.properties().into_iter();
+    let values: HashMap<_, _> =
+        properties.filter_map(|it| Some((it.decoded_name()?, it.value()?))).collect();
+    for (key, member) in members {
+        match values.get(key) {
+            Some(value) => patch(value.clone(), member)?,
+            None => drop(object.append(key, input(member))),
+        }
+    }
+    Ok(())
+}
+
+fn patch_array(array: &CstArray, items: &[Value]) -> Result<()> {
+    // A command that gets shorter has lost a launcher, such as `uvx`, at its front.
+    let surplus = array.elements().len().saturating_sub(items.len());
+    for element in array.elements().into_iter().take(surplus) {
+        element.remove();
+    }
+    let mut elements = array.elements().into_iter();
+    for item in items {
+        match elements.next() {
+            Some(element) => patch(element, item)?,
+            None => drop(array.append(input(item))),
+        }
+    }
+    Ok(())
+}
+
+fn replace(node: CstNode, new: CstInputValue) -> Result<()> {
+    match node {
+        CstNode::Container(CstContainerNode::Object(old)) => old.replace_with(new),
+        CstNode::Container(CstContainerNode::Array(old)) => old.replace_with(new),
+        CstNode::Leaf(CstLeafNode::StringLit(old)) => old.replace_with(new),
+        CstNode::Leaf(CstLeafNode::NumberLit(old)) => old.replace_with(new),
+        CstNode::Leaf(CstLeafNode::BooleanLit(old)) => old.replace_with(new),
+        CstNode::Leaf(CstLeafNode::NullKeyword(old)) => old.replace_with(new),
+        other => bail!("{other} isn't a JSON value"),
+    };
+    Ok(())
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(members) => CstInputValue::Object(
+            members.iter().map(|(key, it)| (key.clone(), input(it))).collect(),
+        ),
+    }
 }

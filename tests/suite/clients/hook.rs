@@ -2,31 +2,73 @@
 
 use super::*;
 
-const CLIENTS: [&str; 4] = ["claude-code", "codex", "gemini", "copilot"];
+const CLIENTS: [&str; 6] = ["claude-code", "codex", "gemini", "copilot", "vscode", "cursor"];
 
+/// A call of the shell tool, with the fields that the client's manual or source gives it.
 fn input(client: &str, command: &str, cwd: &Path) -> Value {
     let arguments = json!({"command": command, "description": "a step"});
     match client {
-        "copilot" => json!({"cwd": cwd, "toolName": "bash", "toolArgs": arguments.to_string()}),
-        "gemini" => json!({"cwd": cwd, "tool_name": "run_shell_command", "tool_input": arguments}),
-        _ => json!({"cwd": cwd, "tool_name": "Bash", "tool_input": arguments}),
+        "claude-code" => json!({
+            "session_id": "s", "transcript_path": "/t.jsonl", "cwd": cwd,
+            "permission_mode": "default", "hook_event_name": "PreToolUse",
+            "tool_name": "Bash", "tool_input": arguments, "tool_use_id": "u",
+        }),
+        "codex" => json!({
+            "session_id": "s", "turn_id": "t", "transcript_path": null, "cwd": cwd, "model": "m",
+            "permission_mode": "default", "hook_event_name": "PreToolUse",
+            "tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "u",
+        }),
+        "gemini" => json!({
+            "session_id": "s", "transcript_path": "/t.json", "cwd": cwd,
+            "hook_event_name": "BeforeTool", "timestamp": "2026-03-01T09:15:00.000Z",
+            "tool_name": "run_shell_command", "tool_input": arguments,
+        }),
+        "copilot" => json!({
+            "sessionId": "s", "timestamp": 1_772_356_500_000_u64, "cwd": cwd,
+            "toolName": "bash", "toolArgs": arguments.to_string(),
+        }),
+        "vscode" => json!({
+            "timestamp": "2026-03-01T09:15:00.000Z", "hook_event_name": "PreToolUse",
+            "session_id": "s", "transcript_path": "/t.jsonl", "cwd": cwd,
+            "tool_name": "run_in_terminal", "tool_use_id": "u",
+            "tool_input": {"command": command, "explanation": "a step", "isBackground": false},
+        }),
+        "cursor" => json!({
+            "conversation_id": "c", "generation_id": "g", "model": "m", "cursor_version": "2.1.39",
+            "hook_event_name": "beforeShellExecution", "workspace_roots": [cwd],
+            "command": command, "cwd": "",
+        }),
+        _ => unreachable!(),
     }
 }
 
-/// The reason for the denial, whose whole form is checked, or `None` if nothing was printed.
+/// The reason for the denial, whose whole form is checked, or `None` if there was no objection.
 #[track_caller]
 fn denial(scratch: &Scratch, client: &str, input: impl ToString) -> Option<String> {
-    let ended = finish(&mut scratch.command(&["hook", client]), input.to_string());
+    denial_by(scratch, client, client, input)
+}
+
+/// The same, where `client` runs the hook that was installed for `installed`.
+#[track_caller]
+fn denial_by(
+    scratch: &Scratch,
+    installed: &str,
+    client: &str,
+    input: impl ToString,
+) -> Option<String> {
+    let ended = finish(&mut scratch.command(&["hook", installed]), input.to_string());
     assert_eq!((ended.code, &*ended.stderr), (0, ""));
-    if ended.stdout.is_empty() {
+    if ended.stdout == if client == "cursor" { "{}\n" } else { "" } {
         return None;
     }
-    let reply: Value = serde_json::from_str(&ended.stdout).unwrap();
+    let reply = parsed(&ended.stdout);
     let decision = reply.get("hookSpecificOutput").unwrap_or(&reply);
-    let reason = decision.get("reason").unwrap_or(&decision["permissionDecisionReason"]);
+    let names = ["reason", "agent_message", "permissionDecisionReason"];
+    let reason = names.iter().find_map(|name| decision.get(name)).unwrap();
     let expected = match client {
         "gemini" => json!({"decision": "deny", "reason": reason}),
         "copilot" => json!({"permissionDecision": "deny", "permissionDecisionReason": reason}),
+        "cursor" => json!({"permission": "deny", "user_message": reason, "agent_message": reason}),
         _ => json!({"hookSpecificOutput": {
             "hookEventName": "PreToolUse",
             "permissionDecision": "deny",
@@ -35,6 +77,35 @@ fn denial(scratch: &Scratch, client: &str, input: impl ToString) -> Option<Strin
     };
     assert_eq!(reply, expected);
     Some(reason.as_str().unwrap().to_owned())
+}
+
+#[test]
+fn a_client_that_runs_anothers_hook_is_answered_in_its_own_form() {
+    let scratch = Scratch::new();
+    scratch.policy("version: 1\nblocks:\n- {id: m, message: No., program: mark, paths: /a/b/c}\n");
+    let in_folder = |client| input(client, "mark c", Path::new("/a/b"));
+    let cursor = json!({
+        "cursor_version": "2.4.7", "hook_event_name": "preToolUse", "workspace_roots": ["/a"],
+        "tool_name": "Shell", "tool_input": {"command": "mark c", "working_directory": "/a/b"},
+        "tool_use_id": "u", "cwd": "/a",
+    });
+    for (installed, client, call) in [
+        ("claude-code", "vscode", in_folder("vscode")),
+        ("copilot", "vscode", in_folder("vscode")),
+        ("vscode", "copilot", in_folder("copilot")),
+        ("claude-code", "cursor", cursor),
+    ] {
+        assert!(denial_by(&scratch, installed, client, &call).is_some(), "{call}");
+        assert_eq!(scratch.records("block").pop().unwrap()["client"], client);
+        let allowed = call.to_string().replace("mark c", "mark d");
+        assert_eq!(denial_by(&scratch, installed, client, allowed), None);
+    }
+    // VS Code ignores matchers, so every tool comes here.
+    let other =
+        json!({"tool_name": "run_vscode_command", "tool_input": {"command": "mark /a/b/c"}});
+    for installed in ["claude-code", "copilot", "vscode"] {
+        assert_eq!(denial_by(&scratch, installed, "vscode", &other), None);
+    }
 }
 
 #[test]
@@ -136,18 +207,4 @@ fn a_log_that_cannot_be_written_does_not_lift_a_block() {
     fs::create_dir_all(scratch.log()).unwrap();
     let reason = denial(&scratch, "gemini", input("gemini", "rm x", Path::new("/a"))).unwrap();
     assert!(reason.contains("no-rm") && reason.contains("audit log"), "{reason}");
-}
-
-#[test]
-fn the_installed_command_runs_in_a_shell_with_the_policy_it_was_given() {
-    let scratch = Scratch::new();
-    let policy = "version: 1\nblocks:\n- {id: no-mark, message: No., program: mark}\n";
-    scratch.write("project/it's mine.yaml", policy);
-    assert_eq!(scratch.cli(&["setup", "copilot", "--hook", "--policy", "it's mine.yaml"]).code, 0);
-    let config = read_json(scratch.path("project/.github/hooks/forge-bash.json"));
-    let mut shell = std::process::Command::new("/bin/sh");
-    shell.args(["-c", config["hooks"]["preToolUse"][0]["bash"].as_str().unwrap()]);
-    shell.env_clear().env("HOME", scratch.path("home"));
-    let ended = finish(&mut shell, input("copilot", "mark", Path::new("/a")).to_string());
-    assert!(ended.stdout.contains("BLOCKED by rule no-mark"), "{ended:?}");
 }

@@ -2,11 +2,17 @@
 
 mod doctor;
 mod hook;
+mod installed_hook;
+mod lasting;
+mod merging;
+mod settings;
 mod setup;
 mod shipped;
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -17,7 +23,39 @@ fn binary() -> String {
 }
 
 fn read_json(path: impl AsRef<Path>) -> Value {
-    serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap()
+    parsed(&fs::read_to_string(path).unwrap())
+}
+
+fn parsed(text: &str) -> Value {
+    serde_json::from_str(text).expect(text)
+}
+
+fn count(scratch: &Scratch, folder: &str) -> usize {
+    fs::read_dir(scratch.path(folder)).unwrap().count()
+}
+
+/// Any program, in the directory and the environment of [`Scratch::command`].
+fn as_in(scratch: &Scratch, program: impl AsRef<OsStr>) -> Command {
+    let usual = scratch.command(&[]);
+    let mut command = Command::new(program);
+    command.current_dir(scratch.path("project")).env_clear();
+    command.envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    command
+}
+
+/// `setup` with no setting in its environment, and no forge-bash on its `PATH`.
+fn setup_command(scratch: &Scratch, args: &str) -> Command {
+    let mut command = scratch.command(&["setup"]);
+    command.args(args.split(' ')).env_clear().env("HOME", scratch.path("home"));
+    command
+}
+
+/// Runs `setup`, which must succeed, and returns stdout.
+#[track_caller]
+fn setup(scratch: &Scratch, args: &str) -> String {
+    let ended = finish(&mut setup_command(scratch, args), "");
+    assert_eq!(ended.code, 0, "{ended:?}");
+    ended.stdout
 }
 
 #[test]
@@ -38,9 +76,9 @@ fn bash_completes_a_subcommand_a_client_and_a_flag() {
         COMP_WORDS=(forge-bash "$@"); COMP_CWORD=$#
         "$complete" forge-bash "${COMP_WORDS[$#]}" "${COMP_WORDS[$#-1]}"; echo "${COMPREPLY[@]}""#;
     for (typed, offered) in
-        [("doc", "doctor\n"), ("setup cla", "claude-code\n"), ("trash --res", "--restore\n")]
+        [("doc", "doctor\n"), ("setup claude-c", "claude-code\n"), ("trash --res", "--restore\n")]
     {
-        let mut bash = std::process::Command::new("bash");
+        let mut bash = Command::new("bash");
         bash.args(["-c", driver]).arg(&script).args(typed.split(' '));
         assert_eq!(finish(&mut bash, "").stdout, offered, "{typed}");
     }

@@ -1,0 +1,127 @@
+//! What `setup --hook` writes, and what that does here and on a teammate's machine.
+
+use std::os::unix::fs::symlink;
+
+use super::*;
+use crate::support::Ended;
+
+const NO_MARK: &str = "version: 1\nblocks:\n- {id: no-mark, message: No., program: mark}\n";
+
+/// Each client, its file, and a JSON pointer to the command in that.
+const HOOKS: [(&str, &str, &str); 6] = [
+    ("claude-code", ".claude/settings.json", "/hooks/PreToolUse/0/hooks/0/command"),
+    ("codex", ".codex/hooks.json", "/hooks/PreToolUse/0/hooks/0/command"),
+    ("gemini", ".gemini/settings.json", "/hooks/BeforeTool/0/hooks/0/command"),
+    ("copilot", ".github/hooks/forge-bash.json", "/hooks/preToolUse/0/bash"),
+    ("vscode", ".github/hooks/forge-bash.json", "/hooks/preToolUse/0/bash"),
+    ("cursor", ".cursor/hooks.json", "/hooks/beforeShellExecution/0/command"),
+];
+
+fn command_in(config: &Value, pointer: &str) -> String {
+    config.pointer(pointer).unwrap().as_str().unwrap().to_owned()
+}
+
+/// Runs a hook's `command` as a client does, on a call of `mark`.
+fn fire(scratch: &Scratch, command: &str) -> Ended {
+    let mut shell = as_in(scratch, "/bin/sh");
+    shell.args(["-c", command]).env("PATH", "/usr/bin:/bin");
+    finish(&mut shell, json!({"tool_input": {"command": "mark"}}).to_string())
+}
+
+#[test]
+fn each_hook_is_installed_once_in_its_clients_form() {
+    for (client, file, pointer) in HOOKS {
+        let scratch = Scratch::new();
+        let printed = parsed(&setup(&scratch, &format!("{client} --hook --print")));
+        assert_eq!(count(&scratch, "project") + count(&scratch, "home"), 0);
+        let command = command_in(&printed, pointer);
+        assert!(command.ends_with(&format!(" forge-bash hook {client}")), "{command}");
+        let grouped = |event: &str, tool: &str| {
+            let handler = json!({"type": "command", "command": command});
+            json!({"hooks": {event: [{"matcher": tool, "hooks": [handler]}]}})
+        };
+        let flat = |event: &str, entry: Value| json!({"version": 1, "hooks": {event: [entry]}});
+        let expected = match client {
+            "claude-code" | "codex" => grouped("PreToolUse", "Bash"),
+            "gemini" => grouped("BeforeTool", "run_shell_command"),
+            "cursor" => flat("beforeShellExecution", json!({"command": command})),
+            _ => flat("preToolUse", json!({"type": "command", "matcher": "bash", "bash": command})),
+        };
+        assert_eq!(printed, expected);
+        for _ in 0..2 {
+            setup(&scratch, &format!("{client} --hook"));
+            assert_eq!(read_json(scratch.path("project").join(file)), expected);
+        }
+        scratch.policy(NO_MARK);
+        assert!(fire(&scratch, &command).stdout.contains("BLOCKED by rule no-mark"), "{client}");
+    }
+    let ended = Scratch::new().cli(&["setup", "zed", "--hook"]);
+    assert!(ended.code == 2 && ended.stderr.contains("no hook for zed"), "{ended:?}");
+}
+
+#[test]
+fn a_committed_hook_says_that_forge_bash_is_missing_and_works_once_it_is_not() {
+    for (client, _, pointer) in HOOKS {
+        let (author, teammate) = (Scratch::new(), Scratch::new());
+        for scratch in [&author, &teammate] {
+            assert!(as_in(scratch, "git").args(["init", "-q"]).status().unwrap().success());
+        }
+        teammate.write("project/it's$ours.yaml", NO_MARK);
+        let printed = setup(&author, &format!("{client} --hook --policy it's$ours.yaml"));
+        assert!(!printed.contains(&binary()) && !printed.contains("/project/"), "{printed}");
+        let command = command_in(&parsed(&printed), pointer);
+
+        let ended = fire(&teammate, &command);
+        assert!(ended.code == 2 && ended.stderr.contains("is not installed here"), "{ended:?}");
+        if pointer.ends_with("bash") {
+            assert_eq!(parsed(&ended.stdout)["permissionDecisionReason"], ended.stderr.trim_end());
+        } else {
+            assert_eq!(ended.stdout, "");
+        }
+
+        fs::create_dir_all(teammate.path("home/.local/bin")).unwrap();
+        symlink(BINARY, teammate.path("home/.local/bin/forge-bash")).unwrap();
+        let ended = fire(&teammate, &command);
+        assert!(ended.code == 0 && ended.stdout.contains("by rule no-mark"), "{ended:?}");
+    }
+}
+
+#[test]
+fn a_policy_outside_the_work_tree_holds_and_setup_warns_of_its_path() {
+    let scratch = Scratch::new();
+    scratch.write("home/it's mine.yaml", NO_MARK);
+    let ended = scratch.cli(&["setup", "copilot", "--hook", "--policy", "~/it's mine.yaml"]);
+    assert!(ended.stderr.contains("mine.yaml, which a teammate won't have"), "{ended:?}");
+    let command = command_in(&parsed(&ended.stdout), "/hooks/preToolUse/0/bash");
+    assert!(fire(&scratch, &command).stdout.contains("BLOCKED by rule no-mark"));
+}
+
+#[test]
+fn copilot_and_vs_code_share_one_entry() {
+    let scratch = Scratch::new();
+    setup(&scratch, "copilot --hook --policy /p");
+    setup(&scratch, "vscode --hook");
+    let config = read_json(scratch.path("project/.github/hooks/forge-bash.json"));
+    assert_eq!(config["hooks"]["preToolUse"].as_array().unwrap().len(), 1);
+    assert!(command_in(&config, "/hooks/preToolUse/0/bash").ends_with("vscode --policy /p"));
+}
+
+#[test]
+fn a_hook_joins_the_users_own_and_replaces_one_that_names_a_path() {
+    let scratch = Scratch::new();
+    let group = |command: &str| json!({"matcher": "x", "hooks": [{"command": command}]});
+    let config = |groups: Value| json!({"theme": "dark", "hooks": {"BeforeTool": groups}});
+    let mine = group("~/forge-bash/lint hook gemini");
+    let file = scratch.write("project/.gemini/settings.json", config(json!([mine])).to_string());
+    setup(&scratch, "gemini --hook --write");
+    let written = read_json(&file);
+    assert_eq!(written["hooks"]["BeforeTool"][0], mine);
+    assert_eq!(written["mcpServers"]["forge-bash"]["command"], binary());
+    assert_eq!(count(&scratch, "project/.gemini"), 2);
+
+    let current = command_in(&written, "/hooks/BeforeTool/1/hooks/0/command");
+    let with = |command: &str| config(json!([group(&format!("{command} --policy /p"))]));
+    fs::write(&file, with("'/old one/forge-bash' hook gemini").to_string()).unwrap();
+    setup(&scratch, "gemini --hook");
+    assert_eq!(read_json(&file), with(&current));
+}

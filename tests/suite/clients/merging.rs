@@ -1,0 +1,209 @@
+//! `setup --write` on a file that is already there.
+
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+
+use super::*;
+
+/// What `setup CLIENT --write` makes of `text`. A second run must change nothing.
+fn merged(args: &str, text: &str) -> String {
+    let scratch = Scratch::new();
+    let file = scratch.write("project/config", text);
+    let write = || {
+        setup(&scratch, &format!("{args} --write --file config"));
+        fs::read_to_string(&file).unwrap()
+    };
+    let once = write();
+    assert_eq!(write(), once);
+    once.replace(&binary(), "BINARY")
+}
+
+#[test]
+fn comments_blank_lines_and_trailing_commas_stay() {
+    let head = "// Zed settings\n\n{\n\n    /* a\n\n  b */ \"theme\": \"x // y\",\n    \n    \
+                \"context_servers\": {\n\n        \"old\": {}, // mine\n";
+    let added = "        \"forge-bash\": {\n            \"command\": \"BINARY\",\n            \
+                 \"args\": [],\n            \"timeout\": 600,\n        },\n";
+    let tail = "\n        // more to come\n\n    },\n\n}\n\n// the end";
+    assert_eq!(merged("zed", &[head, tail].concat()), [head, added, tail].concat());
+}
+
+#[test]
+fn no_byte_is_lost_whatever_stands_between_the_tokens() {
+    let tokens = ["{", "\"a\"", ":", "[", "1", "]", ",", "\"mcpServers\"", ":", "{", "}", "}", ""];
+    let gaps = ["", "", " ", "\n", "\n\n", "\n \t\n  ", "\r\n", "/* é */", " // c\n"];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..60 {
+        let text = tokens.map(|token| [random.choice(gaps).unwrap(), token].concat()).concat();
+        let written = merged("cursor", &text);
+        let mut rest = written.chars();
+        assert!(text.chars().all(|kept| rest.any(|it| it == kept)), "{text:?}\n{written:?}");
+        assert!(written.contains("BINARY"), "{written}");
+    }
+}
+
+#[test]
+fn of_a_repeated_key_the_last_is_edited_and_the_others_stay() {
+    let config = |command: &str| {
+        format!(
+            r#"{{"a":1.0, "a":2, "mcpServers": {{"x": 1}},
+            "mcpServers": {{"forge-bash": {{"command": "{command}", "args": []}}}}}}"#
+        )
+    };
+    assert_eq!(merged("cursor", &config("/old/forge-bash")), config("BINARY"));
+}
+
+#[test]
+fn comments_among_the_arguments_stay_beside_their_flags() {
+    let json = |lines: &str| {
+        let entry = format!("\t\t\t\"command\": \"BINARY\",\n\t\t\t\"args\": [\n{lines}\n\t\t\t]");
+        format!("{{\n\t\"mcpServers\": {{\n\t\t\"forge-bash\": {{\n{entry}\n\t\t}}\n\t}}\n}}")
+    };
+    let old = json("\t\t\t\t\"--tools\", \"all\" // why").replace("BINARY", "/old/forge-bash");
+    let new = json("\t\t\t\t\"--tools\", \"exec\", // why\n\t\t\t\t\"--login\"");
+    assert_eq!(merged("cursor --tools exec --login", &old), new);
+
+    let toml = |lines: &str| {
+        let entry = "[mcp_servers.forge-bash]\ncommand = \"BINARY\"\ntool_timeout_sec = 3660";
+        format!("{entry}\nargs = [ # mine\n  '--max-bytes=9',\n{lines}\n]\n")
+    };
+    for comma in ["", ","] {
+        let old = toml(&format!("  '--tools', 'all'{comma} # why"));
+        let old = old.replace("BINARY", "/old/forge-bash");
+        let written = merged("codex --tools exec --login", &old);
+        assert!(written.contains("# mine\n  '--max-bytes=9',\n  '--tools', \"exec\", # why\n"));
+        assert!(written.ends_with(&format!("\n  \"--login\"{comma}\n]\n")), "{written}");
+    }
+}
+
+#[test]
+fn a_file_of_comments_alone_gains_the_server() {
+    let written = merged("cursor", "// nothing yet");
+    assert!(written.starts_with("// nothing yet\n") && written.contains("BINARY"), "{written}");
+}
+
+#[test]
+fn setups_at_the_same_time_lose_no_edit() {
+    let clients = ["cursor", "vscode", "opencode", "zed"];
+    for round in 0..10 {
+        let scratch = Scratch::new();
+        if round % 2 == 0 {
+            scratch.write("project/new/all.json", "{}");
+        }
+        std::thread::scope(|scope| {
+            for client in clients {
+                let args = format!("{client} --write --file new/all.json");
+                let scratch = &scratch;
+                scope.spawn(move || setup(scratch, &args));
+            }
+        });
+        let config = read_json(scratch.path("project/new/all.json"));
+        assert_eq!(config.as_object().unwrap().len(), clients.len(), "{config}");
+    }
+}
+
+#[test]
+fn writing_json_keeps_every_other_byte() {
+    let scratch = Scratch::new();
+    let head = "\u{feff}{\r\n\t\"z\": [1.50, 123456789012345678901234567890, \"\\u00e9}\"],\r\n\
+                \t\"mcpServers\": {\r\n\t\t\"old\": { \"command\": \"uv\" }";
+    let tail = "\r\n\t},\r\n\t\"a\" : null\r\n}";
+    let file = scratch.write("project/.mcp.json", [head, tail].concat());
+    setup(&scratch, "forgecode --write");
+    let added = format!(
+        ",\r\n\t\t\"forge-bash\": {{\r\n\t\t\t\"command\": {},\r\n\t\t\t\"args\": []\r\n\t\t}}",
+        json!(binary())
+    );
+    assert_eq!(fs::read_to_string(file).unwrap(), [head, &added, tail].concat());
+}
+
+#[test]
+fn json_in_any_layout_gains_the_server() {
+    let twice = r#"{"mcpServers": {"a": {}}, "mcpServers": {"b": {}}}"#;
+    for text in ["", " \n", "{}", r#"{"a":1}"#, r#" {"mcpServers":null} "#, twice] {
+        let scratch = Scratch::new();
+        let file = scratch.write("project/.mcp.json", text);
+        setup(&scratch, "forgecode --write");
+        assert_eq!(read_json(file)["mcpServers"]["forge-bash"]["command"], binary(), "{text}");
+    }
+}
+
+#[test]
+fn writing_toml_keeps_comments_and_the_entrys_other_fields() {
+    let scratch = Scratch::new();
+    let printed = setup(&scratch, "codex");
+    let command = format!("command = {}", json!(binary()));
+    let entry = format!(
+        "[mcp_servers.forge-bash]\n{command}\nargs = [\"--max-bytes\", \"35000\"]\ntool_timeout_sec = 3660\n"
+    );
+    assert_eq!(printed, entry);
+
+    let mine = "# mine\nmodel = 'x' # this one\n\n[mcp_servers.old]\ncommand = \"uv\"\n";
+    let file = scratch.write("home/.codex/config.toml", mine);
+    setup(&scratch, "codex --write");
+    assert_eq!(fs::read_to_string(&file).unwrap(), format!("{mine}\n{entry}"));
+
+    let stale = format!("{mine}\n{entry}enabled = true\n");
+    let stale = stale.replace(&command, "command = '/old/forge-bash' # moved");
+    fs::write(&file, &stale).unwrap();
+    setup(&scratch, "codex --write");
+    let expected = stale.replace("command = '/old/forge-bash'", &command);
+    assert_eq!(fs::read_to_string(&file).unwrap(), expected);
+}
+
+#[test]
+fn toml_in_any_layout_gains_the_server() {
+    for text in ["mcp_servers = { old = { command = 'uv' } }", "mcp_servers.old.command = 'uv'"] {
+        let scratch = Scratch::new();
+        let file = scratch.write("elsewhere/config.toml", text);
+        let mut command = scratch.command(&["setup", "codex", "--write"]);
+        assert_eq!(finish(command.env("CODEX_HOME", scratch.path("elsewhere")), "").code, 0);
+        let config: toml_edit::DocumentMut = fs::read_to_string(file).unwrap().parse().unwrap();
+        let command = |server: &str| config["mcp_servers"][server]["command"].as_str().unwrap();
+        assert_eq!((command("old"), command("forge-bash")), ("uv", &*binary()));
+    }
+}
+
+#[test]
+fn writing_backs_up_once_and_keeps_the_mode_and_the_symlink() {
+    let scratch = Scratch::new();
+    let (old, link) = ("{\"token\": 1}\n", scratch.path("project/.mcp.json"));
+    let target = scratch.write("home/dotfiles/mcp.json", old);
+    fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("../home/dotfiles/mcp.json", &link).unwrap();
+    setup(&scratch, "forgecode --write");
+    let written = target.metadata().unwrap().ino();
+    setup(&scratch, "forgecode --write");
+    assert_eq!((target.metadata().unwrap().ino(), count(&scratch, "project")), (written, 2));
+
+    setup(&scratch, "forgecode --write --login");
+    let backup = scratch.path("project/.mcp.json.bak");
+    assert_eq!(fs::read_to_string(&backup).unwrap(), old);
+    assert!(link.is_symlink() && scratch.path("project/.mcp.json.2.bak").exists());
+    assert_eq!(read_json(&target)["mcpServers"]["forge-bash"]["args"], json!(["--login"]));
+    assert_eq!([target, backup].map(|file| file.metadata().unwrap().mode() & 0o777), [0o640; 2]);
+}
+
+#[test]
+fn a_config_that_cannot_be_merged_is_left_alone_and_the_entry_is_printed() {
+    let json = ("vscode", "project/.vscode/mcp.json");
+    let toml = ("codex", "home/.codex/config.toml");
+    for ((client, file), text) in [
+        (json, &b"{\"a\": 1 \"servers\": {}}"[..]),
+        (json, b"{servers: {}}"),
+        (json, b"{\"servers\": {} /* open"),
+        (json, &[b'['; 100_000]),
+        (json, b"{\"servers\": []}"),
+        (json, b"[]"),
+        (json, b"\xff\xfe{\0}\0"),
+        (toml, b"[broken"),
+        (toml, b"mcp_servers = 1"),
+    ] {
+        let scratch = Scratch::new();
+        let file = scratch.write(file, text);
+        let ended = finish(&mut setup_command(&scratch, &format!("{client} --write")), "");
+        assert!(ended.code == 1 && ended.stderr.contains("was not changed"), "{ended:?}");
+        assert_eq!(ended.stdout, setup(&scratch, client));
+        assert_eq!(fs::read(&file).unwrap(), text);
+        assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
+    }
+}
