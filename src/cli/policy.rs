@@ -139,6 +139,9 @@ fn show(out: &mut impl Write, policy: &Policy) -> Result<()> {
         if let Some(instead) = &rule.instead {
             writeln!(out, "  instead: {instead}")?;
         }
+        if let Some(replace) = &rule.replace {
+            writeln!(out, "  replace: {replace}")?;
+        }
     }
     writeln!(out)?;
     Ok(note_missing_packs(out, policy)?)

@@ -74,8 +74,10 @@ with_matchers! {
         pub id: Scalar,
         /// Why the command is refused.
         pub message: Scalar,
-        /// What to do in its place. May hold `{self}` and `{operands}`.
+        /// What to do in its place. May hold `{self}`, `{arguments}` and `{operands}`.
         pub instead: Option<Scalar>,
+        /// What would stand in for the program. It is only ever suggested. May hold `{self}`.
+        pub replace: Option<Scalar>,
         /// Exceptions: the rule doesn't apply where all the matchers of one of these hold.
         #[serde(default)]
         pub unless: List<Matchers>,

@@ -14,6 +14,8 @@ pub struct Rule {
     pub id: String,
     pub message: String,
     pub instead: Option<String>,
+    /// The words that would stand in for the program.
+    pub replace: Option<String>,
     pub examples: Examples,
     pub when: Matcher,
     pub unless: Vec<Matcher>,
@@ -61,20 +63,15 @@ impl Rule {
             unless.push(exception);
         }
         let instead = written.instead.map(|Scalar(text)| text.trim().to_owned());
-        let braced = instead
-            .iter()
-            .flat_map(|text| text.split('{').skip(1))
-            .filter_map(|rest| rest.split_once('}'));
-        for (word, _) in braced {
-            if let Some(meant) = nearest(word, ["self", "operands"]).filter(|meant| *meant != word)
-            {
-                let message =
-                    format!("unknown placeholder `{{{word}}}`; did you mean `{{{meant}}}`?");
-                return Err(error(&[Step::Key("instead")], message));
-            }
+        if let Some(fault) = instead.as_deref().and_then(misspelt_placeholder) {
+            return Err(error(&[Step::Key("instead")], fault));
+        }
+        let replace = written.replace.map(|Scalar(text)| text.trim().to_owned());
+        if let Some(fault) = replace.as_deref().and_then(|text| replacement_fault(text, &when)) {
+            return Err(error(&[Step::Key("replace")], fault));
         }
         let (message, examples) = (message.trim().into(), written.examples.unwrap_or_default());
-        Ok(Self { id, message, instead, examples, when, unless, source, index })
+        Ok(Self { id, message, instead, replace, examples, when, unless, source, index })
     }
 
     pub fn matches(
@@ -111,5 +108,28 @@ impl Rule {
     /// An error about what stands at `path` in this rule.
     pub fn error(&self, path: &[Step], message: String) -> LoadError {
         self.source.error(&[&[Step::Key("blocks"), Step::Item(self.index)], path].concat(), message)
+    }
+}
+
+/// Other words in braces are left alone, as advice may hold `{}` or `${name}`.
+fn misspelt_placeholder(text: &str) -> Option<String> {
+    let mut braced = text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
+    braced.find_map(|(word, _)| {
+        let meant = nearest(word, ["self", "arguments", "operands"])?;
+        (meant != word)
+            .then(|| format!("unknown placeholder `{{{word}}}`; did you mean `{{{meant}}}`?"))
+    })
+}
+
+fn replacement_fault(text: &str, when: &Matcher) -> Option<String> {
+    let is_words = shlex::split(text).is_some_and(|words| !words.is_empty());
+    if when.programs().is_empty() {
+        Some("`replace` stands in for a program, so the rule needs `program`".into())
+    } else if !is_words || text.contains(['\n', ';', '|', '&', '<', '>']) {
+        Some("`replace` must be one program, with any arguments that come first".into())
+    } else if text.contains("{arguments}") || text.contains("{operands}") {
+        Some("the arguments follow `replace` by themselves, so it takes only `{self}`".into())
+    } else {
+        misspelt_placeholder(text)
     }
 }
