@@ -13,6 +13,7 @@ mod substitution;
 mod word;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::limit::{Budget, Limit, MAX_NESTING};
@@ -48,6 +49,8 @@ pub struct Lexer<'b> {
     closer: Option<&'static str>,
     /// The offset of each `${ ` that has proved to be never closed, so that it is tried only once.
     unclosed_braces: BTreeSet<usize>,
+    /// The outermost command substitutions that have been read whole on this line.
+    substitutions: Vec<Range<usize>>,
     /// What the second reader needs to know.
     pub notes: Vec<Note>,
     /// The first construct that the end of the text left open.
@@ -67,6 +70,7 @@ impl<'b> Lexer<'b> {
             pending: Vec::new(),
             closer: None,
             unclosed_braces: BTreeSet::new(),
+            substitutions: Vec::new(),
             notes: Vec::new(),
             left_open: None,
         }
@@ -97,6 +101,7 @@ impl<'b> Lexer<'b> {
         let mut lines = Vec::new();
         while self.at < self.source.len() {
             let start = self.at;
+            self.substitutions.clear();
             match self.line() {
                 Ok(None) => {}
                 Ok(Some(line)) => lines.push((start, line)),
@@ -127,9 +132,20 @@ impl<'b> Lexer<'b> {
         let span = self.span(start);
         let loose = span.text().replace(['\'', '"', '{', '}', '[', ']'], "");
         let loose = loose.replace(['(', ')', '`'], ";").replace("<<", "<");
-        let commands = vec![sequence(self.inner(&loose).lines()?)];
+        let mut commands = vec![sequence(self.inner(&loose).lines()?)];
+        // In a heredoc or in arithmetic, bash runs these before it comes upon the fault.
+        for whole in &self.substitutions {
+            let command = format!(": {}", &self.source[whole.clone()]);
+            commands.push(sequence(self.inner(&command).lines()?));
+        }
         let reason = format!("{what} is never closed");
         Ok(Node::Unread(Box::new(Problem { reason, span }), commands))
+    }
+
+    /// Notes the substitution that ends here, in place of those inside it.
+    fn note_substitution(&mut self, start: usize) {
+        while self.substitutions.pop_if(|inner| inner.start >= start).is_some() {}
+        self.substitutions.push(start..self.at);
     }
 
     /// Runs `read` one level deeper.

@@ -113,6 +113,7 @@ impl Lexer<'_> {
             code.push(next);
         }
         self.notes.push(Note::Backticks(start..self.at));
+        self.note_substitution(start);
         Ok(Part::command(Capture::Subshell, self.inner(&code).script()?, mode.quoted()))
     }
 }

@@ -145,13 +145,19 @@ impl Lexer<'_> {
     }
 
     fn dollar(&mut self, mode: Mode, parts: &mut Vec<Part>) -> Lexed<()> {
+        let start = self.at;
         self.at += 1;
         match self.peek() {
             Some(b'\'') if mode.reads_quotes() => self.ansi_c_quoted(mode, parts)?,
             // `$"…"` is `"…"`, translated.
             Some(b'"') if mode.reads_quotes() => {}
             _ => match self.expansion(mode.quoted())? {
-                Some(part) => parts.push(part),
+                Some(part) => {
+                    if matches!(part, Part::Command { .. }) {
+                        self.note_substitution(start);
+                    }
+                    parts.push(part);
+                }
                 None => push_text(parts, "$", mode),
             },
         }
