@@ -3,6 +3,7 @@
 version: 1
 blocks:
   - id: sr01-rm-root
+    runtime: true
     program: rm
     flags: [-r, -R, --recursive]
     paths: "{roots}"
@@ -13,6 +14,7 @@ blocks:
       allows: [rm -rf /var/tmp/job, rm -rf ~/.cache/pip]
 
   - id: sr01-rm-every-file
+    runtime: true
     program: [rm, unlink, shred]
     paths: "{roots}"
     # What find or fd gives for all that is below a folder.
@@ -24,6 +26,8 @@ blocks:
       allows: ["find /usr -name '*.old' | xargs rm", find build -type f | xargs rm]
 
   - id: sr01-no-preserve-root
+    runtime: true
+    runtime_programs: rm
     program: [rm, chmod, chown, chgrp]
     flags: --no-preserve-root
     message: --no-preserve-root has one use, which is to wreck the whole system.
@@ -33,6 +37,7 @@ blocks:
       allows: rm -rf --preserve-root x
 
   - id: sr01-find-delete
+    runtime: true
     program: find
     removes: "{roots}"
     message: This would wipe a system folder or a home folder.
@@ -42,6 +47,9 @@ blocks:
       allows: find / -name '*.old' -delete
 
   - id: sr01-trash-root
+    runtime: true
+    # Our own trash refuses a root by itself.
+    runtime_programs: [trash, trash-put]
     program: [forge-bash, trash, trash-put]
     removes: "{roots}"
     message: This would empty a system folder or a home folder.
@@ -59,6 +67,11 @@ blocks:
       allows: man mkfs.ext4
 
   - id: sr01-block-device
+    # Builds make file systems in image files, so at run time this rule judges mkfs, and not the one above.
+    runtime: true
+    runtime_programs: [dd, dcfldd, dc3dd, ddrescue, shred, wipefs, blkdiscard, sgdisk, mkswap, mke2fs, mkdosfs, mkntfs,
+      mkfs, mkfs.btrfs, mkfs.exfat, mkfs.ext2, mkfs.ext3, mkfs.ext4, mkfs.f2fs, mkfs.fat, mkfs.msdos, mkfs.ntfs, mkfs.vfat,
+      mkfs.xfs, newfs, newfs_apfs, newfs_exfat, newfs_hfs, newfs_msdos]
     writes:
       - /dev/{sd,hd,vd,xvd,dasd}[a-z]*
       - /dev/{nvme,mmcblk,md,dm-,loop,nbd,rbd,zd,pmem,mtdblock,disk,rdisk}[0-9]*

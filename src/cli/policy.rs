@@ -135,6 +135,9 @@ fn show(out: &mut impl Write, policy: &Policy) -> Result<()> {
             let separator = if prefix.is_empty() { "\n  " } else { "; " };
             writeln!(out, "  {prefix}{}", keys.collect::<Vec<_>>().join(separator))?;
         }
+        if !rule.runtime_programs.is_empty() {
+            writeln!(out, "  runtime: {}", rule.runtime_programs.join(", "))?;
+        }
         writeln!(out, "  message: {}", rule.message)?;
         if let Some(instead) = &rule.instead {
             writeln!(out, "  instead: {instead}")?;

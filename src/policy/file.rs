@@ -78,6 +78,12 @@ with_matchers! {
         pub instead: Option<Scalar>,
         /// What would stand in for the program. It is only ever suggested. May hold `{self}`.
         pub replace: Option<Scalar>,
+        /// The rule also holds for the programs that scripts and builds start.
+        #[schemars(with = "Option<bool>")]
+        pub runtime: Option<Scalar>,
+        /// The programs to watch for that, where `program` doesn't name each in full.
+        #[serde(default)]
+        pub runtime_programs: List<Scalar>,
         /// Exceptions: the rule doesn't apply where all the matchers of one of these hold.
         #[serde(default)]
         pub unless: List<Matchers>,

@@ -88,7 +88,7 @@ impl Policy {
     }
 
     /// The rules that may match `subject`: those with the most matchers first, then in file order.
-    fn candidates(&self, subject: &Subject) -> Vec<&Rule> {
+    pub(super) fn candidates(&self, subject: &Subject) -> Vec<&Rule> {
         let Subject { program, meanings, .. } = subject;
         let mut places: Vec<usize> = if program.is_glob() || program.has(Hole::Anything) {
             (0..self.rules.len()).collect()

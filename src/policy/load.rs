@@ -71,8 +71,21 @@ impl Places {
         }
     }
 
+    /// With the user's file at `path`. The top files that `readings` found may not go missing.
+    pub fn as_found(path: PathBuf, readings: &[Reading]) -> Self {
+        Self([HOST.into(), path].map(|path| {
+            let required = readings.iter().any(|(read, bytes)| *read == path && bytes.is_ok());
+            Place { path, required }
+        }))
+    }
+
     pub fn load(&self) -> Loaded {
-        let mut loader = Loader::default();
+        self.load_from(Vec::new())
+    }
+
+    /// Takes each of `readings` in place of the file that is there now.
+    pub fn load_from(&self, readings: Vec<Reading>) -> Loaded {
+        let mut loader = Loader { readings, ..Loader::default() };
         Loaded { policy: loader.load(self), readings: loader.readings }
     }
 }
@@ -126,11 +139,11 @@ impl Loader {
     }
 
     fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        let bytes = read(path);
-        if !self.readings.iter().any(|(read, _)| read == path) {
-            self.readings
-                .push((path.into(), bytes.as_ref().map(Vec::clone).map_err(io::Error::kind)));
+        if let Some((_, bytes)) = self.readings.iter().find(|(read, _)| read == path) {
+            return bytes.clone().map_err(io::Error::from);
         }
+        let bytes = read(path);
+        self.readings.push((path.into(), bytes.as_ref().map(Vec::clone).map_err(io::Error::kind)));
         bytes
     }
 
@@ -278,6 +291,7 @@ impl Loader {
             sources: std::mem::take(&mut self.sources),
             digest: Default::default(),
             files: std::mem::take(&mut self.files),
+            readings: self.readings.clone(),
             packs: std::mem::take(&mut self.packs),
             protected,
         })

@@ -14,6 +14,10 @@ mod matcher;
 pub mod paths;
 mod roots;
 mod rule;
+#[allow(dead_code)]
+mod runtime;
+#[allow(dead_code)]
+mod snapshot;
 mod verdict;
 mod yaml;
 
@@ -24,6 +28,8 @@ pub use file::File;
 pub use live::Live;
 pub use paths::user_path;
 pub use roots::is_system_root;
+#[allow(unused_imports)]
+pub use snapshot::Snapshot;
 pub use verdict::{Block, Verdict, one_line};
 
 use std::path::{Path, PathBuf};
@@ -55,6 +61,7 @@ pub struct Policy {
     sources: Vec<Arc<yaml::Source>>,
     digest: OnceLock<String>,
     files: Vec<PathBuf>,
+    readings: Vec<load::Reading>,
     /// The packs that it includes.
     packs: Vec<&'static str>,
     /// What `{policy_files}` stands for.

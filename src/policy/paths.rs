@@ -1,14 +1,40 @@
 //! Where forge-bash's own files are by default, and how a path in a setting is read.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// In a process that judges for a server: that server's [`variables`]. Its own are a script's, which
+/// may have any `HOME`.
+static ADOPTED: OnceLock<BTreeMap<String, OsString>> = OnceLock::new();
+
+/// The variables on which a policy's meaning depends.
+pub(super) fn variables() -> BTreeMap<String, OsString> {
+    let names = ["XDG_CONFIG_HOME", "XDG_STATE_HOME"];
+    let set = names.into_iter().filter_map(|name| Some((name.into(), variable(name)?)));
+    set.chain([("HOME".into(), home().into())]).collect()
+}
+
+pub(super) fn adopt(variables: BTreeMap<String, OsString>) {
+    ADOPTED.get_or_init(|| variables);
+}
+
+fn variable(name: &str) -> Option<OsString> {
+    match ADOPTED.get() {
+        Some(adopted) => adopted.get(name).cloned(),
+        None => std::env::var_os(name),
+    }
+}
 
 pub fn home() -> PathBuf {
-    std::env::home_dir().unwrap_or_else(|| "/".into())
+    let set = variable("HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    set.or_else(std::env::home_dir).unwrap_or_else(|| "/".into())
 }
 
 /// An XDG base directory. A relative one would be found from the working directory, so it is ignored.
-pub fn base_directory(variable: &str, default: &str) -> PathBuf {
-    let set = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+pub fn base_directory(name: &str, default: &str) -> PathBuf {
+    let set = variable(name).map(PathBuf::from).filter(|path| path.is_absolute());
     set.unwrap_or_else(|| Path::new("/").join(home()).join(default))
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::diagnostic::{LoadError, nearest};
 use super::file::{self, Examples};
 use super::matcher::{Evidence, Matcher, Placeholders, Question, Subject};
+use super::runtime;
 use super::yaml::{Source, Step};
 use crate::forms::Scalar;
 use crate::syntax::Limit;
@@ -19,6 +20,8 @@ pub struct Rule {
     pub examples: Examples,
     pub when: Matcher,
     pub unless: Vec<Matcher>,
+    /// The programs that it judges as they start; none without `runtime: true`.
+    pub runtime_programs: Vec<String>,
     source: Arc<Source>,
     /// Its place among the blocks of its file.
     index: usize,
@@ -50,6 +53,8 @@ impl Rule {
                 "program, subcommand, flags, paths, args, stdin, writes, removes or shape";
             return Err(error(&[], format!("the rule `{id}` has no matcher: give it {matchers}")));
         }
+        let runtime_programs = runtime::programs(written.runtime, &written.runtime_programs, &when)
+            .map_err(|(key, message)| error(&[key], message))?;
         let mut unless = Vec::new();
         for (index, matchers) in written.unless.0.into_iter().flatten().enumerate() {
             let path = [Step::Key("unless"), Step::Item(index)];
@@ -71,7 +76,18 @@ impl Rule {
             return Err(error(&[Step::Key("replace")], fault));
         }
         let (message, examples) = (message.trim().into(), written.examples.unwrap_or_default());
-        Ok(Self { id, message, instead, replace, examples, when, unless, source, index })
+        Ok(Self {
+            id,
+            message,
+            instead,
+            replace,
+            examples,
+            when,
+            unless,
+            runtime_programs,
+            source,
+            index,
+        })
     }
 
     pub fn matches(

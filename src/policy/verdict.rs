@@ -32,6 +32,8 @@ pub struct Block {
     message: String,
     /// The labelled lines below the first.
     details: Vec<(&'static str, String)>,
+    /// It refuses one step of a command that is running.
+    is_step: bool,
 }
 
 impl Block {
@@ -89,14 +91,22 @@ impl Block {
                 ),
             ));
         }
-        Self { rule: rule.id.clone(), message: rule.message.clone(), details }
+        Self { rule: rule.id.clone(), message: rule.message.clone(), details, is_step: false }
+    }
+
+    /// For a program that a script was about to start. No advice on the command's text applies.
+    pub(super) fn of_step(rule: &Rule, invocation: &Invocation) -> Self {
+        let mut block = Self::new(rule, invocation, &Evidence::default(), "");
+        block.details.retain(|(label, _)| matches!(*label, "found" | "instead"));
+        Self { is_step: true, ..block }
     }
 }
 
 impl fmt::Display for Block {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let stop = if self.message.ends_with(['.', '!', '?']) { "" } else { "." };
-        write!(f, "BLOCKED by rule {}: {}{stop} Nothing was run.", self.rule, self.message)?;
+        let outcome = if self.is_step { "This step didn't run." } else { "Nothing was run." };
+        write!(f, "BLOCKED by rule {}: {}{stop} {outcome}", self.rule, self.message)?;
         self.details.iter().try_for_each(|(label, text)| write!(f, "\n  {label}: {text}"))
     }
 }

@@ -75,7 +75,7 @@ pub struct Access {
     pub usage: Use,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Use {
     Read,
     Write,

@@ -66,6 +66,14 @@ impl Catalog {
             .collect()
     }
 
+    /// The other names of `program`.
+    pub fn aliases<'a>(&'a self, program: &str) -> Vec<&'a str> {
+        let own = shipped(program).filter(|(name, _)| *name == program).map(|(_, entry)| entry);
+        let added = self.added(program).iter().filter(|added| added.alias_of.is_none());
+        let entries = own.into_iter().chain(added.map(|added| &*added.entry));
+        entries.flat_map(|entry| entry.aliases.iter().map(|alias| alias.0.as_str())).collect()
+    }
+
     /// Whether the program `name` may take one of its arguments for a program or for code.
     pub fn may_run_arguments(&self, name: &str) -> bool {
         self.entries(name).any(|entry| entry.may_run() || !entry.subcommands.is_empty())

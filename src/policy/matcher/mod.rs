@@ -1,6 +1,7 @@
 //! The matchers of a rule, and whether they hold for an invocation.
 
 mod compile;
+pub mod disk;
 mod paths;
 mod pattern;
 mod subject;

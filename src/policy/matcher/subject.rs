@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use super::disk;
 use crate::effects::Invocation;
 use crate::programs::{Access, Arguments, Catalog, Use};
 use crate::syntax::{Budget, Limit};
@@ -21,6 +22,8 @@ pub struct Subject<'a> {
     pub program: Text,
     /// The programs of which that is an alias.
     pub meanings: Vec<&'a str>,
+    /// It is about to start, so its paths can be looked up.
+    is_on_disk: bool,
     name: OnceCell<Option<Name>>,
     arguments: OnceCell<Arguments<'a>>,
     operands: OnceCell<Result<Vec<Path>, Limit>>,
@@ -44,7 +47,21 @@ impl<'a> Subject<'a> {
         let program = invocation.program().unwrap_or_default();
         let meanings = catalog.meanings(program.as_str());
         let (name, arguments, operands, writes) = Default::default();
-        Self { invocation, budget, program, meanings, name, arguments, operands, writes }
+        Self {
+            invocation,
+            budget,
+            program,
+            meanings,
+            is_on_disk: false,
+            name,
+            arguments,
+            operands,
+            writes,
+        }
+    }
+
+    pub fn on_disk(self) -> Self {
+        Self { is_on_disk: true, ..self }
     }
 
     /// Whether some of it was too much to work out.
@@ -108,11 +125,8 @@ impl<'a> Subject<'a> {
 
     pub fn operands(&self) -> Result<&[Path], Limit> {
         let resolved = self.operands.get_or_init(|| {
-            let mut paths = Vec::new();
-            for operand in self.arguments().own_operands() {
-                self.resolve(&Access::file(operand.word.text.clone(), Use::Read), &mut paths)?;
-            }
-            Ok(paths)
+            let operands = self.arguments().own_operands().iter();
+            self.paths(operands.map(|operand| Access::file(operand.word.text.clone(), Use::Read)))
         });
         resolved.as_deref().map_err(|limit| *limit)
     }
@@ -120,14 +134,22 @@ impl<'a> Subject<'a> {
     /// What is written or removed.
     pub fn writes(&self) -> Result<&[Path], Limit> {
         let resolved = self.writes.get_or_init(|| {
-            let mut paths = Vec::new();
-            for access in self.invocation.accesses.iter().filter(|access| access.usage != Use::Read)
-            {
-                self.resolve(access, &mut paths)?;
-            }
-            Ok(paths)
+            let accesses = self.invocation.accesses.iter();
+            self.paths(accesses.filter(|access| access.usage != Use::Read).cloned())
         });
         resolved.as_deref().map_err(|limit| *limit)
+    }
+
+    fn paths(&self, accesses: impl Iterator<Item = Access>) -> Result<Vec<Path>, Limit> {
+        let mut accesses: Vec<Access> = accesses.collect();
+        if self.is_on_disk {
+            accesses = disk::facts(accesses, self.invocation);
+        }
+        let mut paths = Vec::new();
+        for access in &accesses {
+            self.resolve(access, &mut paths)?;
+        }
+        Ok(paths)
     }
 
     /// Adds the paths that `access` can stand for.

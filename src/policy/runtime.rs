@@ -1,0 +1,104 @@
+//! The rules with `runtime: true`: which programs they watch, and their verdict on one that is about
+//! to start.
+
+use std::collections::BTreeSet;
+
+use super::Policy;
+use super::matcher::{Matcher, Question, Subject, disk};
+use super::verdict::{Block, Verdict};
+use super::yaml::Step;
+use crate::effects::{Context, Invocation};
+use crate::forms::{List, Scalar};
+use crate::syntax::Budget;
+
+/// They give what they run a `PATH` of their own, so it is judged before they start.
+const ELEVATORS: [&str; 3] = ["sudo", "sudo-rs", "doas"];
+
+/// What `enable -a` lists. A script runs these without looking on `PATH`.
+const BUILTINS: &str = ". : [ alias bg bind break builtin caller cd command compgen complete \
+    compopt continue declare dirs disown echo enable eval exec exit export false fc fg getopts hash \
+    help history jobs kill let local logout mapfile popd printf pushd pwd read readarray readonly \
+    return set shift shopt source suspend test times trap true type typeset ulimit umask unalias \
+    unset wait";
+
+/// The key of a rule that a fault is in, and what it is.
+type Fault = (Step<'static>, String);
+
+/// The programs for which a rule holds at run time. It is an error if that can't work.
+pub fn programs(
+    runtime: Option<Scalar>,
+    listed: &List<Scalar>,
+    when: &Matcher,
+) -> Result<Vec<String>, Fault> {
+    let fault = |message: &str| Err((Step::Key("runtime"), message.into()));
+    match runtime.map(|Scalar(text)| text.to_lowercase()).as_deref() {
+        Some("true") => {}
+        None | Some("false") if listed.is_empty() => return Ok(Vec::new()),
+        None | Some("false") => {
+            return Err((Step::Key("runtime_programs"), "this needs `runtime: true`".into()));
+        }
+        Some(_) => return fault("`runtime` is true or false"),
+    }
+    let cannot = |cause: &str| fault(&format!("`runtime: true` can't work here: {cause}"));
+    if let Some((key, _)) = when.written.iter().find(|(key, _)| matches!(*key, "shape" | "stdin")) {
+        return cannot(&format!("`{key}` is known only from a command's text"));
+    }
+    let names: Vec<String> = if !listed.is_empty() {
+        listed.iter().map(|Scalar(name)| name.clone()).collect()
+    } else if when.programs().iter().all(|program| program.is_literal()) {
+        when.programs().iter().map(|program| program.prefix()).collect()
+    } else {
+        Vec::new()
+    };
+    let is_literal = |name: &String| !name.is_empty() && !name.contains(['/', '*', '?', '{', ' ']);
+    if names.is_empty() || !names.iter().all(is_literal) {
+        return cannot("it needs each program's literal name, in `program` or `runtime_programs`");
+    }
+    match names.iter().find(|name| BUILTINS.split(' ').any(|builtin| builtin == *name)) {
+        Some(name) => cannot(&format!("`{name}` is a builtin, for which no program starts")),
+        None => Ok(names),
+    }
+}
+
+impl Policy {
+    /// The names of the programs to judge as they start.
+    pub(crate) fn watched_programs(&self) -> BTreeSet<String> {
+        let ruled = self.rules.iter().flat_map(|rule| &rule.runtime_programs);
+        let mut names = BTreeSet::new();
+        for name in ruled {
+            names.extend(self.catalog.aliases(name).into_iter().chain([&**name]).map(String::from));
+        }
+        if !names.is_empty() {
+            names.extend(ELEVATORS.map(String::from));
+        }
+        names
+    }
+
+    /// Judges `command`, which is one program with its literal arguments, by what is on disk now.
+    pub(crate) fn check_step(&self, command: &str, context: &Context) -> Verdict {
+        let mut effects = self.effects(command, context, &Budget::default());
+        let first = effects.invocations.first().and_then(Invocation::program);
+        if !first.is_some_and(|name| ELEVATORS.contains(&name.as_str())) {
+            // What it starts in its turn is judged then, on facts.
+            effects.invocations.truncate(1);
+        }
+        // The system's limit on arguments bounds this work.
+        let budget = Budget::of(usize::MAX);
+        for invocation in &mut effects.invocations {
+            if invocation.route.remote || invocation.route.guessed_in.is_some() {
+                continue;
+            }
+            disk::name_emptied_tree(invocation);
+            let subject = Subject::new(invocation, &self.catalog, &budget).on_disk();
+            let candidates = self.candidates(&subject);
+            for rule in candidates.into_iter().filter(|rule| !rule.runtime_programs.is_empty()) {
+                match rule.matches(&subject, Question::Holds) {
+                    Ok(None) => {}
+                    Ok(Some(_)) => return Verdict::Block(Block::of_step(rule, invocation)),
+                    Err(limit) => return Verdict::Error(limit),
+                }
+            }
+        }
+        effects.limit.map_or(Verdict::Allow, Verdict::Error)
+    }
+}
