@@ -14,7 +14,7 @@ pub struct Owed<'a> {
     pub run: Option<Run>,
     pane: &'a Pane,
     journal: Journal,
-    _lock: Lock,
+    lock: Lock,
 }
 
 impl Pane {
@@ -55,7 +55,7 @@ impl Pane {
         if entry.stage == Stage::Offered {
             journal.set_stage(Stage::Finishing).ok()?;
         }
-        Some(Owed { entry, run, pane: self, journal, _lock: lock })
+        Some(Owed { entry, run, pane: self, journal, lock })
     }
 }
 
@@ -67,6 +67,7 @@ impl Owed<'_> {
     /// Call it once the record is written.
     pub fn settle(self) {
         let _ = self.journal.set_stage(Stage::Finished);
+        drop(self.lock);
         if self.pane.state().phase == Phase::Closed {
             protocol::scrub(&self.pane.folder);
         }

@@ -160,8 +160,11 @@ pub fn scrub(folder: &Folder) {
     for name in [folder::HISTORY, folder::TYPED, folder::OUTPUT] {
         folder.delete(name);
     }
-    let head = Journal::open(folder).ok().and_then(|journal| journal.head());
-    if matches!(head, Some((Stage::Finished, _))) {
+    let Ok(journal) = Journal::open(folder) else { return };
+    // A server that hasn't heard of the end yet may be writing its next command there.
+    if let Ok(Some(_lock)) = folder.try_lock(folder::JOURNAL)
+        && matches!(journal.head(), Some((Stage::Finished, _)))
+    {
         folder.delete(folder::JOURNAL);
     }
 }
@@ -176,6 +179,19 @@ fn parse_head(field: &[u8]) -> Option<(Stage, u64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_journal_that_a_server_is_about_to_write_is_not_scrubbed() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Folder::at(scratch.path());
+        folder.write(folder::JOURNAL, b"-7\0").unwrap();
+        let lock = folder.try_lock(folder::JOURNAL).unwrap();
+        scrub(&folder);
+        assert!(folder.has(folder::JOURNAL));
+        drop(lock);
+        scrub(&folder);
+        assert!(!folder.has(folder::JOURNAL));
+    }
 
     #[test]
     fn the_first_claim_holds_whatever_the_command_says() {

@@ -161,6 +161,12 @@ fn no_command_runs_twice_and_every_reply_and_record_is_true() {
         ids.sort();
         ids
     };
+    let finished = ids("finish");
+    for start in place.records("start") {
+        if finished.binary_search(&start["id"].to_string()).is_err() {
+            println!("no finish yet for {start}");
+        }
+    }
     until("each start has its finish", || ids("finish").len() >= ids("start").len());
     assert!(ids("start") == ids("finish"), "a finish is missing, or stands twice");
 
