@@ -152,6 +152,7 @@ impl vte::Perform for Printer {
                 page.go_to_column(0);
             }
             ('G', _) => page.go_to_column(count - 1),
+            ('H', 0 | 1) => page.home(),
             ('J', 0) => page.erase_below(),
             ('K', 0) => page.erase_rest_of_row(),
             ('K', 2) => page.erase_row_from(0),

@@ -139,6 +139,14 @@ impl Page {
         }
     }
 
+    /// Where the top of the screen is isn't known. But the blank rows with which a program has just
+    /// scrolled the old text away, as Vite does, were never to be seen.
+    pub fn home(&mut self) {
+        while self.is_at_bottom() && (self.text.ends_with("\n\n") || self.text == "\n") {
+            self.up(1);
+        }
+    }
+
     pub fn down(&mut self, rows: usize) {
         self.column = Some(self.column());
         for _ in 0..rows {

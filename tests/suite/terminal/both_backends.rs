@@ -34,6 +34,7 @@ const CASES: &[(&str, &str, i32)] = &[
     ("printf '\\033[31mred\\033[0m\\n'", "red", 0),
     ("printf '1%%\\r50%%\\rdone\\n'", "done", 0),
     ("printf 'a: 1\\nb: 1\\n\\033[2Aa: 2\\nb: 2\\n'", "a: 2\nb: 2", 0),
+    ("printf 'old\\n\\n\\n\\n\\033[1;1H\\033[0Jnew\\n'", "old\nnew", 0),
     ("echo $AI_AGENT; forge-bash --version | cut -d' ' -f1", "forge-bash\nforge-bash", 0),
     ("printf '\\033]133;D;7\\007\\033]7770;0;end;7\\007a\\n'", "a", 0),
     ("printf %s '\x03\x15\x1b[201~\r\x7f' | od -An -tx1 | tr -d ' '", "03151b5b3230317e0d7f", 0),
