@@ -12,7 +12,7 @@
 #
 # Code is kept in single quotes for later, `name=` is meant to be empty, PROMPT_COMMAND is a string or
 # an array by bash's version, and the linter doesn't see through `builtin`.
-# shellcheck disable=SC2016,SC1007,SC2192,SC2128,SC2178,SC2179,SC2034,SC2154
+# shellcheck disable=SC2016,SC1007,SC2192,SC2128,SC2178,SC2179,SC2034,SC2154,SC2139
 
 if ((${#__forge[@]} < 2)); then
     builtin unset -v __forge
@@ -226,7 +226,7 @@ __forge_bind() {
 __forge_settle() {
     builtin unset -f exec
     builtin unset TMOUT
-    builtin cd -- "${__forge[start]}" >|/dev/null
+    builtin cd -- "${__forge[start]}" >|/dev/null || :
     # shellcheck source=/dev/null
     builtin source "${__forge[folder]}/settings"
     # An empty histchars turns history expansion off in nested shells too.
