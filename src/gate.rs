@@ -9,6 +9,7 @@ use crate::audit::{self, Event, Log, Reason};
 use crate::effects::{Context, Effects, Environment};
 use crate::format::Failure;
 use crate::policy::{AuditSettings, Live, LoadError, Policy, Verdict};
+use crate::resend::{self, OwnName};
 use crate::syntax::Budget;
 
 /// The `rule` on record for a command that was refused for its size or depth.
@@ -28,6 +29,8 @@ pub struct Request {
     /// It is typed into a shell on another machine or in a container.
     pub remote: bool,
     pub session: Option<String>,
+    /// Its shell finds `forge-bash` by that name, whatever `environment` shows of its `PATH`.
+    pub has_own_name: bool,
 }
 
 /// A request that the policy allows.
@@ -67,7 +70,7 @@ impl Gate {
         let verdict = match request
             .in_context(|context| policy.check_briefly(&request.command, context))
         {
-            Some(verdict) => verdict,
+            Some(verdict) => request.completed(verdict, &policy),
             // A long check goes to another thread, so that other calls go on meanwhile.
             None => {
                 let (request, policy) = (request.clone(), policy.clone());
@@ -124,6 +127,11 @@ impl Gate {
         self.latest.lock().unwrap_or_else(PoisonError::into_inner).audit().clone()
     }
 
+    /// The line that names the stand-ins of the policy of the last check.
+    pub fn stand_ins(&self) -> Option<String> {
+        resend::hint(&self.latest.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     /// Gives queued records a last chance. Call it before exiting.
     pub fn flush(&self) {
         self.log.flush();
@@ -172,12 +180,25 @@ impl Request {
             stdin: None,
             remote: false,
             session: None,
+            has_own_name: false,
         }
     }
 
     /// The verdict, with nothing recorded.
     pub fn judge(&self, policy: &Policy) -> Verdict {
-        self.in_context(|context| policy.check(&self.command, context))
+        self.completed(self.in_context(|context| policy.check(&self.command, context)), policy)
+    }
+
+    /// `verdict`, with advice that works in the shell that the command is for.
+    fn completed(&self, mut verdict: Verdict, policy: &Policy) -> Verdict {
+        if let Verdict::Block(block) = &mut verdict {
+            let own_name =
+                if self.has_own_name { OwnName::bare() } else { OwnName::with(&self.environment) };
+            self.in_context(|context| {
+                resend::complete(block, policy, &self.command, context, &own_name)
+            });
+        }
+        verdict
     }
 
     /// What that verdict rests on.

@@ -16,6 +16,7 @@ mod pipeline;
 mod policy;
 mod programs;
 mod project;
+mod resend;
 mod shipped;
 mod syntax;
 mod terminal;

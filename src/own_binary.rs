@@ -4,6 +4,7 @@
 //! keeps a copy of itself in the data folder. There is only one copy, which is replaced in one
 //! step as an installed binary is, so none piles up and a running process is not disturbed.
 
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::os::unix::fs::{DirBuilderExt, symlink};
 use std::path::{Path, PathBuf};
@@ -52,11 +53,21 @@ pub fn lasting_or_present_path() -> io::Result<PathBuf> {
 /// path through an upgrade, while the file behind it may move to another version's folder.
 pub fn on_path() -> Option<PathBuf> {
     let origin = origin().ok().filter(|origin| !origin.is_throwaway)?;
-    let path = env::var_os("PATH")?;
-    let found = env::split_paths(&path).map(|folder| folder.join(NAME)).find(|it| it.is_file())?;
+    let found = first_on(env::var_os("PATH")?)?;
     // A virtual environment is on `PATH` only in the shell that activated it.
     let is_installed = found.is_absolute() && !is_throwaway(&found) && !is_in_python_env(&found);
     (is_installed && found.canonicalize().ok()? == origin.binary).then_some(found)
+}
+
+/// Whether the bare name leads to the lasting binary, for a command with this `PATH`.
+pub fn is_first_on(path: &str) -> bool {
+    let found = first_on(path).filter(|found| found.is_absolute());
+    let found = found.and_then(|found| found.canonicalize().ok());
+    found.is_some() && found == lasting_or_present_path().and_then(fs::canonicalize).ok()
+}
+
+fn first_on(path: impl AsRef<OsStr>) -> Option<PathBuf> {
+    env::split_paths(&path).map(|folder| folder.join(NAME)).find(|it| it.is_file())
 }
 
 /// The `bin` of the cached Python environment that this binary runs from, if it does. Its launcher

@@ -80,6 +80,11 @@ impl Pipeline {
         self.directories.warning()
     }
 
+    /// What a model should write in place of blocked programs, if the policy says.
+    pub fn stand_ins(&self) -> Option<String> {
+        self.gate.stand_ins()
+    }
+
     /// Takes one command through every step.
     pub async fn run(&self, caller: &Caller, one_shot: OneShot) -> Result<Reply, Failure> {
         self.run_within(caller, one_shot, None).await
@@ -109,6 +114,7 @@ impl Pipeline {
             stdin,
             remote: false,
             session: None,
+            has_own_name: false,
         };
         let cleared = self.gate.check(request).await?;
         reply.note(cleared.notes());

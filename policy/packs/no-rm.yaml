@@ -6,7 +6,8 @@ blocks:
     program: rm
     scope: local
     message: rm deletes files for good.
-    instead: "use the uvilo-trash tool, or run: {self} trash {operands}"
+    instead: "use the uvilo-trash tool, or run: {self} trash {arguments}"
+    replace: "{self} trash"
     examples:
       blocks: [rm notes.txt, find . -name '*.o' | xargs rm]
       allows: [git rm notes.txt, ssh host rm notes.txt]

@@ -26,6 +26,7 @@ programs:
   busybox:
     also: [toybox, coreutils]
     runs: command
+    place: applet
     examples: {command: busybox ls -l, runs: ls -l}
 
   exec:

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::programs::{self, Access, Arguments};
+use crate::programs::{self, Access, Arguments, Lookup};
 use crate::syntax::Span;
 use crate::text::{Directories, Field, Text};
 
@@ -27,6 +27,7 @@ pub struct Route {
     pub via: Rc<[Text]>,
     /// It runs on another machine or in a container.
     pub remote: bool,
+    pub lookup: Lookup,
     /// It only stands among the arguments of this program, which may or may not run it.
     pub guessed_in: Option<Rc<Text>>,
     /// It was read from text that isn't valid bash, for this reason.

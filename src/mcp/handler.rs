@@ -36,7 +36,9 @@ impl Handler {
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let particular = self.toolsets.iter().map(|toolset| toolset.instructions);
-        let instructions: Vec<_> = particular.chain([INSTRUCTIONS]).collect();
+        let stand_ins = self.pipeline.stand_ins();
+        let instructions: Vec<_> =
+            particular.chain([INSTRUCTIONS]).chain(stand_ins.as_deref()).collect();
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("forge-bash", env!("CARGO_PKG_VERSION")))
             .with_instructions(instructions.join("\n\n"))

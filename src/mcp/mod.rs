@@ -52,9 +52,9 @@ pub const TERMINAL: Toolset = Toolset {
 const INSTRUCTIONS: &str = "Commands run at once, with no confirmation, and each is recorded. A \
     finished command's reply ends with [exit:N | Xms]. Long or binary output is not shown whole: \
     search the file named after \"Full output:\" rather than run the command again; a gap gives \
-    its line numbers in that file. A reply that starts with BLOCKED means that the user's policy forbids the command and none of it ran. \
-    Nothing overrides a block, so don't rephrase to get round it: do what its \"instead\" line \
-    says, or tell the user.";
+    its line numbers in that file. A reply that starts with BLOCKED means that the user's policy \
+    forbids the command and none of it ran. Nothing overrides a block, so don't rephrase to get \
+    round it: send the command after \"resend:\", do what \"instead:\" says, or tell the user.";
 
 /// Serves on stdio until stdin ends or `stop` fires; then ends the commands that still run.
 pub async fn serve(

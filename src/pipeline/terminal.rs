@@ -163,6 +163,7 @@ impl Visit<'_> {
             stdin: None,
             remote: false,
             session: Some(self.terminal.name.clone()),
+            has_own_name: true,
         }
     }
 

@@ -48,7 +48,7 @@ impl Policy {
         effects.invocations.iter().map(rule).collect()
     }
 
-    fn judge(&self, effects: &Effects, command: &str, budget: &Budget) -> Verdict {
+    pub(crate) fn judge(&self, effects: &Effects, command: &str, budget: &Budget) -> Verdict {
         // A block says more than a limit, so what was found before the limit is still matched.
         let mut limit = effects.limit;
         for invocation in &effects.invocations {
@@ -65,7 +65,7 @@ impl Policy {
     }
 
     /// Of the rules that match, the one with the most matchers: its advice fits best.
-    fn matching(
+    pub(crate) fn matching(
         &self,
         invocation: &Invocation,
         budget: &Budget,

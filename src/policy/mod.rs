@@ -7,6 +7,7 @@ mod diagnostic;
 mod examples;
 mod file;
 mod index;
+mod instead;
 mod judge;
 mod live;
 mod load;
@@ -25,12 +26,13 @@ pub use audit::AuditSettings;
 pub use cases::CaseFile;
 pub use diagnostic::LoadError;
 pub use file::File;
+pub use instead::SELF;
 pub use live::Live;
 pub use paths::user_path;
 pub use roots::is_system_root;
 #[allow(unused_imports)]
 pub use snapshot::Snapshot;
-pub use verdict::{Block, Verdict, one_line};
+pub use verdict::{Block, Offer, Verdict, one_line};
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};

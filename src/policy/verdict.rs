@@ -1,20 +1,17 @@
 //! What a check comes to, and how a refusal reads.
 
 use std::fmt;
-use std::rc::Rc;
-use std::sync::OnceLock;
 
+use super::instead::Instead;
 use super::matcher::Evidence;
 use super::rule::Rule;
 use crate::effects::Invocation;
+use crate::programs::Lookup;
 use crate::syntax::Limit;
 use crate::text::{Field, Text};
 
 /// The most characters of a command that a refusal quotes.
 const QUOTED: usize = 300;
-/// The most bytes of operands that advice repeats. Past it they are left out: advice with some of
-/// them would run, and do the wrong thing.
-const MAX_OPERANDS: usize = 8 << 10;
 
 #[derive(Debug)]
 #[must_use]
@@ -30,10 +27,35 @@ pub enum Verdict {
 pub struct Block {
     rule: String,
     message: String,
-    /// The labelled lines below the first.
-    details: Vec<(&'static str, String)>,
-    /// It refuses one step of a command that is running.
-    is_step: bool,
+    found: String,
+    extent: Extent,
+    /// What was found, after expansion, where that says more.
+    expanded: Option<String>,
+    instead: Option<Box<Instead>>,
+    notes: Vec<String>,
+    offer: Option<Offer>,
+}
+
+/// How what was found stands to the command.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Extent {
+    Command,
+    Part,
+    /// A script or a build was about to start it.
+    Step,
+}
+
+/// What comes of putting the stand-ins of the rules into the command.
+#[derive(Debug)]
+pub enum Offer {
+    /// The whole command, ready to send.
+    Command(String),
+    /// Each place to change, for a command that isn't repeated.
+    Changes(Vec<String>),
+    /// Advice in place of the rule's, which would fail.
+    Objection(String),
+    /// The refusal that the changed command would get.
+    StillBlocked(Box<Block>),
 }
 
 impl Block {
@@ -49,66 +71,106 @@ impl Block {
         command: &str,
     ) -> Self {
         let written = Text::parsed(invocation.span.text()).to_string();
-        let mut details = vec![("found", one_line(&written))];
         let is_expanded = |word: &Field| {
             word.span.text().contains(['$', '`', '{']) && !word.as_str().starts_with("{}")
         };
         let expanded = invocation.expanded().to_string();
-        if invocation.words.iter().any(is_expanded) && !expanded.contains('…') {
-            details.push(("that is", one_line(&expanded)));
+        let says_more = invocation.words.iter().any(is_expanded) && !expanded.contains('…');
+        Self {
+            rule: rule.id.clone(),
+            message: rule.message.clone(),
+            found: one_line(&written),
+            expanded: says_more.then(|| one_line(&expanded)),
+            instead: rule.instead.as_ref().map(|advice| Instead::new(advice, invocation).into()),
+            extent: if written == command.trim() { Extent::Command } else { Extent::Part },
+            notes: notes(invocation, evidence),
+            offer: None,
         }
-        if let Some(instead) = &rule.instead {
-            let filled = instead
-                .replace("{self}", own_command())
-                .replace("{operands}", &operands(invocation));
-            details.push(("instead", filled.trim_end().into()));
-            if instead.contains("{operands}") && written != command.trim() {
-                details.push((
-                    "note",
-                    "put that in place of what was found, and send the whole command again".into(),
-                ));
-            }
-        }
-        if let Some((argument, path)) = &evidence.if_empty {
-            let (name, path) = (variable_in(argument), one_line(path));
-            let advice = format!(
-                "a value that isn't known here may be empty, which makes this {path}. Write ${{{name}:?}}, which fails if it is"
-            );
-            details.push(("note", advice));
-        }
-        if let Some(program) = &invocation.route.guessed_in {
-            let program = one_line(&program.shown());
-            let advice = "If they are only text, quote them as one word";
-            details.push(("note", format!("these words stand among the arguments of {program}, which may run them. {advice}")));
-        }
-        if let Some(reason) = &invocation.route.problem {
-            let advice = "Mend it, or simplify it: one plain command a line";
-            details.push((
-                "note",
-                format!(
-                    "the command is not valid bash ({}), so it was read loosely. {advice}",
-                    one_line(&reason.shown())
-                ),
-            ));
-        }
-        Self { rule: rule.id.clone(), message: rule.message.clone(), details, is_step: false }
     }
 
     /// For a program that a script was about to start. No advice on the command's text applies.
     pub(super) fn of_step(rule: &Rule, invocation: &Invocation) -> Self {
-        let mut block = Self::new(rule, invocation, &Evidence::default(), "");
-        block.details.retain(|(label, _)| matches!(*label, "found" | "instead"));
-        Self { is_step: true, ..block }
+        let block = Self::new(rule, invocation, &Evidence::default(), "");
+        Self { extent: Extent::Step, expanded: None, notes: Vec::new(), ..block }
+    }
+
+    /// Lets `spell` say how the advice starts forge-bash, if it does.
+    pub(crate) fn name_self<'a>(&mut self, spell: impl FnOnce(Lookup) -> &'a str) {
+        if let Some(instead) = &mut self.instead {
+            instead.name_self(spell);
+        }
+    }
+
+    pub(crate) fn offer(&mut self, offer: Offer) {
+        self.offer = Some(offer);
     }
 }
 
 impl fmt::Display for Block {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let stop = if self.message.ends_with(['.', '!', '?']) { "" } else { "." };
-        let outcome = if self.is_step { "This step didn't run." } else { "Nothing was run." };
+        let outcome =
+            if self.extent == Extent::Step { "This step didn't run." } else { "Nothing was run." };
         write!(f, "BLOCKED by rule {}: {}{stop} {outcome}", self.rule, self.message)?;
-        self.details.iter().try_for_each(|(label, text)| write!(f, "\n  {label}: {text}"))
+        let mut line = |label: &str, text: &str| write!(f, "\n  {label}: {text}");
+        line("found", &self.found)?;
+        if let Some(expanded) = &self.expanded {
+            line("that is", expanded)?;
+        }
+        if let Some(Offer::Objection(advice)) = &self.offer {
+            line("instead", advice)?;
+        } else if let Some(instead) = &self.instead {
+            line("instead", &instead.to_string())?;
+            if instead.repeats_words && self.extent == Extent::Part && self.offer.is_none() {
+                line(
+                    "note",
+                    "put that in place of what was found, and send the whole command again",
+                )?;
+            }
+        }
+        for note in &self.notes {
+            line("note", note)?;
+        }
+        match &self.offer {
+            Some(Offer::Command(command)) => line("resend", command),
+            Some(Offer::Changes(changes)) => {
+                line("note", "make these changes, and send the whole command again")?;
+                changes.iter().try_for_each(|change| line("change", change))
+            }
+            Some(Offer::StillBlocked(next)) => {
+                let Self { rule, found, .. } = &**next;
+                line("note", &format!("even with that change, rule {rule} blocks: {found}"))
+            }
+            Some(Offer::Objection(_)) | None => Ok(()),
+        }
     }
+}
+
+/// What the command doesn't show of why it was refused.
+fn notes(invocation: &Invocation, evidence: &Evidence) -> Vec<String> {
+    let mut notes = Vec::new();
+    if let Some((argument, path)) = &evidence.if_empty {
+        let (name, path) = (variable_in(argument), one_line(path));
+        notes.push(format!(
+            "a value that isn't known here may be empty, which makes this {path}. Write \
+             ${{{name}:?}}, which fails if it is"
+        ));
+    }
+    if let Some(program) = &invocation.route.guessed_in {
+        let program = one_line(&program.shown());
+        notes.push(format!(
+            "these words stand among the arguments of {program}, which may run them. If they are \
+             only text, quote them as one word"
+        ));
+    }
+    if let Some(reason) = &invocation.route.problem {
+        let reason = one_line(&reason.shown());
+        notes.push(format!(
+            "the command is not valid bash ({reason}), so it was read loosely. Mend it, or simplify \
+             it: one plain command a line"
+        ));
+    }
+    notes
 }
 
 /// `text` on one line of bounded length, with nothing in it that a terminal would act on.
@@ -121,44 +183,8 @@ pub fn one_line(text: &str) -> String {
     if end < text.len() { line + "…" } else { line }
 }
 
-/// This binary by its full path, which works whatever PATH the command gets.
-fn own_command() -> &'static str {
-    static COMMAND: OnceLock<String> = OnceLock::new();
-    COMMAND.get_or_init(|| {
-        let path = std::env::current_exe().unwrap_or_else(|_| "forge-bash".into());
-        // Linux adds this to the path of a binary that an upgrade has replaced.
-        quoted(path.to_string_lossy().trim_end_matches(" (deleted)"))
-    })
-}
-
 pub fn quoted(text: &str) -> String {
     shlex::try_quote(text).unwrap_or_default().into()
-}
-
-/// The operands as they are written.
-fn operands(invocation: &Invocation) -> String {
-    let arguments = invocation.arguments();
-    let same_word = |a: &Field, b: &Field| {
-        Rc::ptr_eq(&a.span.source, &b.span.source) && a.span.range == b.span.range
-    };
-    let mut words = Vec::new();
-    if arguments.operands.iter().any(|operand| operand.word.as_str().starts_with('-')) {
-        words.push("--".into());
-    }
-    let mut operands = &arguments.operands[..];
-    for fields in invocation.words.chunk_by(same_word) {
-        let own = operands.iter().take_while(|operand| same_word(operand.word, &fields[0])).count();
-        let (taken, rest) = operands.split_at(own);
-        operands = rest;
-        // A word that gave the program or a flag too can't be repeated as it is.
-        if own == fields.len() {
-            words.push(Text::parsed(fields[0].span.text()).to_string());
-        } else {
-            words.extend(taken.iter().map(|operand| quoted(&operand.word.text.shown())));
-        }
-    }
-    let text = words.join(" ");
-    if text.len() > MAX_OPERANDS { "(the same operands)".into() } else { text }
 }
 
 /// The first variable that `argument` names.

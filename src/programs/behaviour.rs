@@ -52,6 +52,7 @@ pub struct Setting {
     /// The program, with its subcommands.
     pub via: Text,
     pub place: Place,
+    pub lookup: Lookup,
     /// It starts in a home folder.
     pub is_login: bool,
     /// It then moves to one of these.
@@ -65,6 +66,18 @@ pub struct Setting {
     pub has_no_input: bool,
     /// Nothing says that the program runs this: it only stands among its arguments.
     pub is_guess: bool,
+}
+
+/// Where a program's name is looked up, from the nearest to the command's own shell to the furthest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lookup {
+    /// On a `PATH` that has all the folders that the command began with.
+    #[default]
+    SamePath,
+    /// On a `PATH` that may lack some, as under `sudo`.
+    OtherPath,
+    /// Among other files than this machine's.
+    Elsewhere,
 }
 
 /// A path that a program touches, as the command gives it.

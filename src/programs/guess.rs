@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::arguments::Arguments;
-use super::behaviour::{Behaviour, Call, Setting, Task};
+use super::behaviour::{Behaviour, Call, Lookup, Setting, Task};
 use super::entry::Entry;
 use super::listed::{entry_of, shipped};
 use crate::syntax::Limit;
@@ -20,7 +20,8 @@ pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Resu
         name.is_literal() && (shipped(name.as_str()).is_some() || (call.is_ruled)(name.as_str()))
     };
     let mut launch = |start: usize, is_guess| {
-        let setting = Rc::new(Setting { is_guess, ..Setting::via(call.program) });
+        let setting =
+            Rc::new(Setting { is_guess, lookup: Lookup::OtherPath, ..Setting::via(call.program) });
         found.launch(Task::Command(arguments.words[start..].to_vec()), &setting)
     };
     if let Some(dashes) = arguments.dashes

@@ -18,7 +18,7 @@ mod runs;
 mod shell;
 
 pub use arguments::Arguments;
-pub use behaviour::{Access, Behaviour, Call, Launch, Setting, Task, Use};
+pub use behaviour::{Access, Behaviour, Call, Launch, Lookup, Setting, Task, Use};
 pub use catalog::{Catalog, Standing, arguments};
 pub use entry::{Entry, Example, File, Place};
 pub use output::{locations, printf};

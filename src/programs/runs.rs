@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::arguments::Arguments;
-use super::behaviour::{Behaviour, Call, Setting, Task};
+use super::behaviour::{Behaviour, Call, Lookup, Setting, Task};
 use super::entry::{Kind, Place, Run};
 use super::listed::entry_of;
 use super::options::Options;
@@ -169,6 +169,12 @@ fn setting(call: &Call, arguments: &Arguments, end: usize) -> Setting {
     let keeps_all = options.named(&environment.keep).any(|given| given.value.is_none());
     setting.resets = setting.is_login || (options.meet(&environment.reset) && !keeps_all);
     setting.kept = environment.except.to_vec();
+    if entry.place != Place::Child {
+        setting.lookup = Lookup::Elsewhere;
+    } else if setting.resets || !environment.except.is_empty() {
+        // What gives variables a value of its own may give PATH one, even if told to keep them.
+        setting.lookup = Lookup::OtherPath;
+    }
     for names in options.values(&environment.keep) {
         setting.kept.extend(names.as_str().split(',').map(String::from));
     }

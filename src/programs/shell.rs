@@ -3,11 +3,10 @@
 use std::rc::Rc;
 
 use super::arguments::Arguments;
-use super::behaviour::{Behaviour, Call, Setting, Task};
+use super::behaviour::{Behaviour, Call, Lookup, Setting, Task};
 use crate::syntax::Limit;
 
 pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
-    let setting = Rc::new(Setting::via(call.program));
     let operands = arguments.own_operands();
     let mut starts = Vec::new();
     for operand in operands {
@@ -33,7 +32,10 @@ pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Resu
             }
             args => Task::Script { path: "-".into(), args: args.to_vec() },
         };
-        found.launch(task, &setting)?;
+        // The system's profile may set PATH afresh.
+        let is_login = options.has(&["-l", "--login", "-login"]);
+        let lookup = if is_login { Lookup::OtherPath } else { Lookup::SamePath };
+        found.launch(task, &Rc::new(Setting { lookup, ..Setting::via(call.program) }))?;
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! A word after expansion, and where it was written.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::value::Text;
@@ -15,6 +16,10 @@ pub struct Field {
     pub span: Span,
 }
 
+/// Tells apart the words that fields came from, while those fields last.
+#[derive(PartialEq, Eq, Hash)]
+pub struct WordId(usize, Range<usize>);
+
 impl Costly for Field {
     fn cost(&self) -> Cost {
         self.text.cost()
@@ -28,6 +33,10 @@ impl Field {
 
     pub fn as_str(&self) -> &str {
         self.text.as_str()
+    }
+
+    pub fn word(&self) -> WordId {
+        WordId(Rc::as_ptr(&self.span.source).addr(), self.span.range.clone())
     }
 
     /// Other text from the same word.

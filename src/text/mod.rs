@@ -16,7 +16,7 @@ mod value;
 
 pub use draft::{Draft, Form};
 pub use edit::slice;
-pub use field::Field;
+pub use field::{Field, WordId};
 pub use glob::{Glob, Reach};
 pub use name::Name;
 pub use path::{Directories, PATH_MAX};

@@ -221,6 +221,14 @@ impl Text {
         Self(format!("'{}'", self.0.replace('\'', r"'\''")))
     }
 
+    /// The same, with no quotes where it needs none.
+    pub fn as_word(&self) -> Self {
+        let is_plain = |c: char| c.is_alphanumeric() || "-_./=+:,@%".contains(c);
+        let is_glob = |c: char| matches!(c, STAR | ONE);
+        let is_bare = !self.is_empty() && self.0.chars().all(|c| is_plain(c) || is_glob(c));
+        if is_bare { self.clone() } else { self.quoted() }
+    }
+
     /// With the backslash escapes of `printf` decoded.
     pub fn unescaped(&self) -> Self {
         Self(syntax::unescape(&self.0))

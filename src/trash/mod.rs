@@ -28,7 +28,7 @@ use mount::MountPoints;
 pub use path::shown;
 use path::{locate, locate_vacant, resolve};
 use places::{IN_PROJECT, Places};
-pub use refusal::{ends_in_dots, refusal};
+pub use refusal::{ends_in_dots, is_foreign_option, refusal};
 
 pub struct Trash {
     cwd: PathBuf,

@@ -1,4 +1,4 @@
-//! What is never trashed, as far as a path alone can tell.
+//! What is never trashed, as far as the arguments alone can tell.
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,20 @@ use crate::project::temp_folder_around;
 
 /// The system needs these as it does its roots. A `$TMPDIR` is no such folder: a script may have made it.
 const SHARED_TEMP_FOLDERS: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
+
+const RM_LETTERS: &str = "dfiIrRvx";
+const RM_OPTIONS: &[&str] = &[
+    "dir",
+    "force",
+    "help",
+    "interactive",
+    "no-preserve-root",
+    "one-file-system",
+    "preserve-root",
+    "recursive",
+    "verbose",
+    "version",
+];
 
 /// Why `trash` would refuse `path`, as words to follow "it". All the paths are absolute, with no
 /// `..` in them, and `temp_folders` are those of [`crate::project::temp_folders`].
@@ -46,6 +60,16 @@ pub fn ends_in_dots(operand: &Path) -> bool {
     // `Path::components` would drop a final `.`.
     let mut names = operand.as_os_str().as_bytes().split(|&byte| byte == b'/');
     matches!(names.rfind(|name| !name.is_empty()), Some(b"." | b".."))
+}
+
+/// Whether a word before any `--` is an option that `trash` doesn't have in common with rm.
+pub fn is_foreign_option(word: &str) -> bool {
+    match word.strip_prefix("--") {
+        Some(long) => !RM_OPTIONS.contains(&long.split_once('=').map_or(long, |(name, _)| name)),
+        None => {
+            word.strip_prefix('-').is_some_and(|rest| rest.contains(|c| !RM_LETTERS.contains(c)))
+        }
+    }
 }
 
 // Real system roots are never given to the binary, in case the refusal is broken.
@@ -93,6 +117,16 @@ mod tests {
         let paths = "/tmp/job /etc/app.conf /usr/local/app /etcetera /srv/ap /data/homes/me/.cache";
         for path in paths.split(' ') {
             assert_eq!(refused(path), None, "{path}");
+        }
+    }
+
+    #[test]
+    fn an_option_is_foreign_unless_both_rm_and_the_trash_have_it() {
+        for word in ["-P", "-rfW", "--rec", "--purge", "--policy=a"] {
+            assert!(is_foreign_option(word), "{word}");
+        }
+        for word in ["a", "-", "-rfv", "--force", "--interactive=never"] {
+            assert!(!is_foreign_option(word), "{word}");
         }
     }
 

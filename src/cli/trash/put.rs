@@ -27,7 +27,7 @@ pub struct Flags {
     #[arg(short, long)]
     pub verbose: bool,
     /// From a folder with a mount point in it, trash all but that
-    #[arg(long)]
+    #[arg(short = 'x', long)]
     one_file_system: bool,
     /// Roots and mount points are refused whatever these two say
     #[arg(long, hide = true, num_args = 0..=1, require_equals = true, value_parser = ["all"])]

@@ -114,6 +114,17 @@ impl<'a> State<'a> {
         self.bindings.contains_key(key)
     }
 
+    /// Whether the variable `name` has at most been added to.
+    pub fn keeps_inherited(&self, name: &str) -> bool {
+        let Some(binding) = self.bindings.get(&Key::variable(name)) else { return true };
+        let inherited = self.environment.get(name).map_or(Hole::Unknown.into(), Text::from);
+        binding.values.iter().all(|value| {
+            Cost::scan(value.bytes()).charge(self.budget);
+            let holds_it = |text: &Text| text.as_str().contains(inherited.as_str());
+            *value == Value::Unknown || value.first().is_some_and(holds_it)
+        })
+    }
+
     /// The values of `key` that a child gets.
     pub fn passed_on(&self, key: &Key) -> Rc<[Value]> {
         self.view(key, self.bindings.get(key), self.scope.child()).values

@@ -3,7 +3,7 @@
 
 use super::{Command, Deferred, FrameKind, Walk, Walked};
 use crate::effects::state::{Key, Value};
-use crate::programs::{self, Arguments};
+use crate::programs::{self, Arguments, Lookup};
 use crate::text::{Field, MAX_ALTERNATIVES};
 use crate::work::Costly;
 
@@ -84,7 +84,12 @@ impl Walk<'_> {
         if options.has(&["-v", "-V"]) {
             self.print(&programs::locations(words));
         } else if !words.is_empty() {
+            let lookup = self.route.lookup;
+            if options.has(&["-p"]) {
+                self.route.lookup = lookup.max(Lookup::OtherPath);
+            }
             self.via(name, |walk| walk.run_wrapped(words, command))?;
+            self.route.lookup = lookup;
         }
         Ok(())
     }

@@ -25,6 +25,7 @@ impl Walk<'_> {
         if setting.is_guess {
             self.route.guessed_in.get_or_insert_with(|| setting.via.clone().into());
         }
+        self.route.lookup = self.route.lookup.max(setting.lookup);
         if setting.has_no_input {
             self.streams.replace_input(Input::default());
         }

@@ -26,7 +26,7 @@ use super::findings::{Effects, Findings};
 use super::invocation::{Invocation, Route};
 use super::state::{Changes, Function, Key, Mark, State, Value};
 use super::streams::{Input, Output, Streams};
-use crate::programs::Access;
+use crate::programs::{Access, Lookup};
 use crate::syntax::{self, Budget, Limit, MAX_COMMAND_BYTES, MAX_NESTING, Node, Span};
 use crate::text::{Field, Text};
 use crate::work::{Cost, Costly};
@@ -271,11 +271,15 @@ impl Walk<'_> {
     /// From here to the end of the enclosing subshell, the code runs on another machine.
     fn go_remote(&mut self) {
         self.state.enter(self.state.scope().remote_child());
-        self.route.remote = true;
+        (self.route.remote, self.route.lookup) = (true, Lookup::Elsewhere);
     }
 
     /// Gives the invocation's number.
     fn record(&mut self, words: &[Field], accesses: Vec<Access>, span: &Span) -> Walked<usize> {
+        let mut route = self.route.clone();
+        if !self.state.keeps_inherited("PATH") {
+            route.lookup = route.lookup.max(Lookup::OtherPath);
+        }
         self.findings.record(Invocation {
             words: words.to_vec(),
             accesses,
@@ -283,7 +287,7 @@ impl Walk<'_> {
             input: self.streams.input().text.clone(),
             shapes: Vec::new(),
             span: span.clone(),
-            route: self.route.clone(),
+            route,
         })
     }
 }

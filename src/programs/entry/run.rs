@@ -63,6 +63,8 @@ pub enum Place {
     Child,
     /// On this machine, at the top of another root.
     Root,
+    /// Inside the program itself, as an applet of busybox.
+    Applet,
     /// In a home folder on another machine.
     Host,
     /// In a container that is already running.

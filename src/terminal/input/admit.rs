@@ -91,7 +91,9 @@ impl<'a> Recipient<'a> {
             let cwd = pane.directory_of(reader).await;
             for command in commands_in(input, &mut typed, audience, reader, state.modes)? {
                 let remote = audience == Audience::Remote;
-                let request = Request { remote, ..request(command, cwd.clone()) };
+                // A nested shell may have a PATH of its own, as after `sudo -i`.
+                let request =
+                    Request { remote, has_own_name: false, ..request(command, cwd.clone()) };
                 notes.extend(gate.check(request).await?.notes());
                 checked = Some(Checked::new(cwd.clone(), remote));
             }

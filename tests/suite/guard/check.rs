@@ -34,23 +34,29 @@ fn a_verdict_is_an_exit_code_and_nothing_is_run_or_recorded() {
 fn a_refusal_says_what_was_found_and_what_to_do() {
     let expected = format!(
         "BLOCKED by rule no-rm: rm deletes files for good. Nothing was run.\n  found: rm -rf build\n  \
-         instead: use the uvilo-trash tool, or run: {BINARY} trash build\n"
+         instead: use the uvilo-trash tool, or run: {BINARY} trash -rf build\n  \
+         resend: {BINARY} trash -rf build\n"
     );
     assert_eq!(refusal("rm -rf build"), expected);
 }
 
 #[test]
-fn advice_repeats_the_operands_as_they_are_written() {
+fn advice_repeats_the_words_as_they_are_written() {
+    let scratch = Scratch::new();
+    let rule = "{id: a, message: b, program: mark, instead: 'one {operands}, all {arguments}.'}";
+    scratch.policy(format!("version: 1\nblocks: [{rule}]"));
     let cases = [
-        ("rm -f 'a b' *.o {c,d} >log", "trash 'a b' *.o {c,d}\n"),
-        ("rm -- -odd", "trash -- -odd\n"),
-        ("sudo rm \"$f\" -v", "trash \"$f\"\n  note: put that in place"),
-        ("x='rm -f a'; $x b", "trash a b\n"),
-        ("ls | xargs rm -f", "trash\n  note: put that in place"),
-        ("find . -name a -exec rm {} +", "trash {}\n"),
+        ("mark -f 'a b' *.o {c,d} >log", "one 'a b' *.o {c,d}, all -f 'a b' *.o {c,d}.\n"),
+        ("mark -- -odd", "one -- -odd, all -- -odd.\n"),
+        ("sudo mark \"$f\" -v", "one \"$f\", all \"$f\" -v.\n  note: put that in place"),
+        ("x='mark -f a'; $x b", "one a b, all -f a b.\n"),
+        ("ls | xargs mark -f", "one , all -f .\n  note: put that in place"),
+        ("find . -name a -exec mark {} +", "one {}, all {}.\n"),
+        ("trap \"mark a$x\" EXIT", "one (the same operands), all (the same arguments).\n"),
     ];
     for (command, advice) in cases {
-        assert!(refusal(command).contains(advice), "{}", refusal(command));
+        let refusal = scratch.cli(&["check", command]).stdout;
+        assert!(refusal.contains(advice), "{refusal}");
     }
 }
 

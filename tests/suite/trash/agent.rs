@@ -4,14 +4,7 @@ use serde_json::{Value, json};
 
 use super::*;
 
-/// The command at the end of a block's `instead:` line.
-fn suggestion(block: &str) -> &str {
-    let instead = block.lines().find(|line| line.contains("instead:")).expect(block);
-    assert!(instead.contains("uvilo-trash"), "{block}");
-    instead.split_once("run: ").expect(block).1
-}
-
-/// Has `rm` refused by `tool`, runs what it suggests with no PATH, and restores.
+/// Has `rm` refused by `tool`, sends what is offered, and restores. The server has no forge-bash on its PATH.
 fn round_trip(scratch: &Scratch, tool: &str, mut arguments: Value) {
     let (build, odd) = (scratch.path("project/build"), scratch.write("project/-a b", ""));
     make_build(&build);
@@ -21,10 +14,17 @@ fn round_trip(scratch: &Scratch, tool: &str, mut arguments: Value) {
         arguments["command"] = json!(command);
         client.call(tool, arguments.clone())
     };
-    for rm in ["rm -rf build", "rm -f -- '-a b'"] {
-        let refused = call(rm);
-        assert!(refused.is_error, "{refused:?}");
-        let trashed = call(&format!("PATH=/nowhere {}", suggestion(&refused.text)));
+    let cases = [
+        ("@ -f missing && @ -rf build", "forge-bash"),
+        (r#"(t=$(mktemp -d); trap '@ -rf "${t:?}" || exit 9' EXIT; cd "$t")"#, "forge-bash"),
+        ("PATH=/nowhere @ -f -- '-a b'", BINARY),
+    ];
+    for (case, name) in cases {
+        let refused = call(&case.replace('@', "rm"));
+        let resent = case.replace('@', &format!("{name} trash"));
+        assert!(refused.is_error && refused.text.contains("uvilo-trash"), "{refused:?}");
+        assert_eq!(offered(&refused.text), Some(&*resent));
+        let trashed = call(&resent);
         assert!(trashed.text.contains("[exit:0 "), "{trashed:?}");
     }
     assert!(!build.exists() && !odd.exists());

@@ -84,7 +84,7 @@ fn some(rng: &mut Rng, from: &[&'static str], most: usize) -> Vec<&'static str> 
     (0..rng.usize(..=most)).map(|_| from[rng.usize(..from.len())]).collect()
 }
 
-fn generate(rng: &mut Rng) -> String {
+fn one_rm(rng: &mut Rng) -> String {
     let (mut flags, mut operands) = (some(rng, FLAGS, 3), some(rng, FILES, 4));
     if rng.bool() {
         flags.push(FOLDER_FLAGS[rng.usize(..FOLDER_FLAGS.len())]);
@@ -108,9 +108,37 @@ fn generate(rng: &mut Rng) -> String {
     }
 }
 
-/// The command with the trash in place of `rm`.
-fn resent(command: &str) -> String {
-    command.replace("rm ", "forge-bash trash ")
+/// One `rm` or several, each perhaps inside other code.
+fn generate(rng: &mut Rng) -> String {
+    let mut command = nested(rng);
+    for _ in 0..rng.usize(..3) {
+        command += [" && ", " || ", "; ", "\n"][rng.usize(..4)];
+        command += &if rng.u8(..4) == 0 { "touch ./rm.log".to_owned() } else { nested(rng) };
+    }
+    command
+}
+
+fn nested(rng: &mut Rng) -> String {
+    let rm = one_rm(rng);
+    let quoted = format!("'{}'", rm.replace('\'', r"'\''"));
+    match rng.u8(..12) {
+        0 => format!("sh -c {quoted}"),
+        1 => format!("eval {quoted}"),
+        2 => format!("(trap {quoted} EXIT)"),
+        3 => format!("{{ clean() {{ {rm}; }}; clean; }}"),
+        4 => format!("for pass in 1 2; do {rm}; done"),
+        5 => format!("{{ bash <<'END'\n{rm}\nEND\n}}"),
+        _ => rm,
+    }
+}
+
+/// What the refusal of `command` offers, unless it has an operand that neither program takes.
+fn resent(command: &str) -> Option<String> {
+    let refusal = finish(sandboxed(&Scratch::new(), BINARY).args(["check", command]), "").stdout;
+    if refusal.contains("it ends in `.` or `..`") {
+        return None;
+    }
+    Some(offered(&refusal).unwrap_or_else(|| panic!("{command}\n{refusal}")).to_owned())
 }
 
 /// The exit code, whether anything came on stdout, and the paths that are left.
@@ -130,6 +158,9 @@ fn generated_rm_commands_and_their_resent_forms_leave_the_same_files_and_exit_co
     let count = std::env::var("RM_SEEDS").map_or(300, |count| count.parse().unwrap());
     for seed in 0..count {
         let command = generate(&mut Rng::with_seed(seed));
-        assert_eq!(outcome(&resent(&command)), outcome(&command), "seed {seed}: {command}");
+        // The trash itself must still be held to refusing those as rm does.
+        let resent =
+            resent(&command).unwrap_or_else(|| command.replace("rm ", "forge-bash trash "));
+        assert_eq!(outcome(&resent), outcome(&command), "seed {seed}: {command}");
     }
 }

@@ -7,6 +7,7 @@ mod keeping;
 mod mounts;
 mod moving;
 mod places;
+mod resend;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -21,6 +22,11 @@ use crate::support::{BINARY, Ended, Scratch, finish};
 
 /// The trash in the data home, from the scratch folder.
 const USUAL: &str = "home/.local/share/forge-bash/trash";
+
+/// The command that a refusal ends with.
+fn offered(refusal: &str) -> Option<&str> {
+    refusal.split_once("\n  resend: ").map(|(_, command)| command)
+}
 
 /// `program` in the project, with forge-bash on its PATH.
 ///
