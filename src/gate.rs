@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use crate::audit::{self, Event, Log, Reason};
+use crate::audit::{self, Event, Log, Reason, Step};
 use crate::effects::{Context, Effects, Environment};
 use crate::format::Failure;
-use crate::policy::{AuditSettings, Live, LoadError, Policy, Verdict};
+use crate::policy::{AuditSettings, Block, Live, LoadError, Policy, Verdict};
 use crate::resend::{self, OwnName};
-use crate::syntax::Budget;
+use crate::syntax::{Budget, Limit};
 
 /// The `rule` on record for a command that was refused for its size or depth.
 const LIMIT_RULE: &str = "(limit)";
@@ -82,7 +82,7 @@ impl Gate {
         let Some((rule, failure)) = refusal(&verdict) else {
             return Ok(Cleared { request, id, policy, notes });
         };
-        notes.extend(self.record(request.blocked(&id, rule)).await);
+        notes.extend(self.record(request.blocked(&id, rule, None)).await);
         notes.dedup();
         Err(failure.noting(notes))
     }
@@ -122,14 +122,18 @@ impl Gate {
         self.log.record(&self.audit_settings(), event).await
     }
 
-    /// Those of the policy of the last check.
+    /// The policy of the last check.
+    pub fn policy(&self) -> Arc<Policy> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     pub fn audit_settings(&self) -> AuditSettings {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner).audit().clone()
+        self.policy().audit().clone()
     }
 
     /// The line that names the stand-ins of the policy of the last check.
     pub fn stand_ins(&self) -> Option<String> {
-        resend::hint(&self.latest.lock().unwrap_or_else(PoisonError::into_inner))
+        resend::hint(&self.policy())
     }
 
     /// Gives queued records a last chance. Call it before exiting.
@@ -211,7 +215,26 @@ impl Request {
         let verdict = self.judge(policy);
         let Some((rule, failure)) = refusal(&verdict) else { return Ok(()) };
         let id = audit::new_id();
-        Err(failure.noting(Log::default().record_blocking(policy.audit(), self.blocked(&id, rule))))
+        Err(failure
+            .noting(Log::default().record_blocking(policy.audit(), self.blocked(&id, rule, None))))
+    }
+
+    /// Judges one program that the command `parent` is about to start, and records a refusal. That
+    /// comes with the log's warning.
+    pub fn check_step(
+        &self,
+        policy: &Policy,
+        parent: Option<&str>,
+    ) -> Result<Option<(Block, Option<String>)>, Limit> {
+        let block = match self.in_context(|context| policy.check_step(&self.command, context)) {
+            Verdict::Allow => return Ok(None),
+            Verdict::Error(limit) => return Err(limit),
+            Verdict::Block(block) => block,
+        };
+        let id = audit::new_id();
+        let event = self.blocked(&id, block.rule(), Some(Step::of(parent)));
+        let warning = Log::default().record_blocking(policy.audit(), event);
+        Ok(Some((block, warning)))
     }
 
     fn in_context<T>(&self, look: impl FnOnce(&Context) -> T) -> T {
@@ -222,7 +245,7 @@ impl Request {
         look(&context)
     }
 
-    fn blocked<'a>(&'a self, id: &'a str, rule: &'a str) -> Event<'a> {
+    fn blocked<'a>(&'a self, id: &'a str, rule: &'a str, step: Option<Step<'a>>) -> Event<'a> {
         Event::Block {
             id,
             tool: self.tool,
@@ -233,6 +256,7 @@ impl Request {
             session: self.session.as_deref(),
             stdin: self.stdin.as_deref(),
             remote: self.remote,
+            step,
         }
     }
 }

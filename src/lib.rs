@@ -17,6 +17,7 @@ mod policy;
 mod programs;
 mod project;
 mod resend;
+mod runtime;
 mod shipped;
 mod syntax;
 mod terminal;

@@ -1,6 +1,7 @@
 //! The steps that every command takes, in order: check, record, run, record, format.
 
 mod directory;
+mod stand_ins;
 mod terminal;
 
 use std::path::PathBuf;
@@ -14,7 +15,9 @@ use crate::audit::Reason;
 use crate::exec::{self, Bounds, Ended, Shell, Variables};
 use crate::format::{Failure, Formatter, Reply, Status};
 use crate::gate::{Gate, Request};
+use crate::runtime::Backend;
 pub use directory::Directories;
+use stand_ins::StandIns;
 pub use terminal::{LONGEST_READ, LONGEST_WAIT, MOST_LINES, Reading, Typing};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -31,6 +34,7 @@ pub struct Settings {
     pub formatter: Formatter,
     pub shell: PathBuf,
     pub login: bool,
+    pub runtime_guard: bool,
     pub session: Option<String>,
     pub tmux_socket: Option<PathBuf>,
 }
@@ -55,6 +59,8 @@ pub struct Pipeline {
     gate: Gate,
     formatter: Formatter,
     shell: Shell,
+    /// Those of one-shot commands.
+    stand_ins: StandIns,
     directories: Directories,
     slots: Semaphore,
     terminals: terminal::Terminals,
@@ -68,11 +74,21 @@ impl Pipeline {
         if settings.login {
             variables = exec::login_variables(&variables).await.context("--login")?;
         }
-        let unattended = exec::one_shot_variables(&variables, settings.trash_dir.as_deref());
+        let mut unattended = exec::one_shot_variables(&variables, settings.trash_dir.as_deref());
+        let stand_ins = StandIns::new(Backend::OneShot, &settings, &gate, &unattended);
+        unattended.extend(stand_ins.variables());
         let shell = Shell::new(&settings.shell, unattended).context("--shell")?;
-        let terminals = terminal::Terminals::new(&settings, shell.path(), variables);
+        let terminals = terminal::Terminals::new(&settings, &gate, shell.path(), variables);
         let Settings { formatter, directories, .. } = settings;
-        Ok(Self { gate, formatter, shell, directories, slots: Semaphore::new(AT_ONCE), terminals })
+        Ok(Self {
+            gate,
+            formatter,
+            shell,
+            stand_ins,
+            directories,
+            slots: Semaphore::new(AT_ONCE),
+            terminals,
+        })
     }
 
     /// What a server's first reply should say, if anything.
@@ -125,22 +141,32 @@ impl Pipeline {
             slot = self.slots.acquire() => slot,
         };
         reply.note(self.gate.start(&cleared).await);
+        reply.note(self.stand_ins.follow(&self.gate, None));
+        let variables = self.stand_ins.begin(&cleared);
 
         let (began, bounds) = (Instant::now(), Bounds { timeout, cancel: &caller.cancel });
         let formatter = self.formatter.with_lines(max_lines);
-        match exec::run(&self.shell, &cleared, bounds, &formatter).await {
+        let ended = exec::run(&self.shell, &cleared, &variables, bounds, &formatter).await;
+        let steps = self.stand_ins.end(&cleared, ended.as_ref().ok().map(|ended| ended.leader));
+        match ended {
             Ok(ended) => {
                 let Ended { exit, took, reason, .. } = ended;
                 reply.note(self.gate.finish(&cleared, Some(exit), took, reason).await);
+                reply.note(steps);
                 Ok(format(&formatter, reply, ended, timeout).await)
             }
             Err(error) => {
                 let warning = self.gate.finish(&cleared, None, began.elapsed(), None).await;
                 let (shell, cwd) = (self.shell.path().display(), cleared.request().cwd.display());
                 let failure = Failure::error(format!("cannot run {shell} in {cwd}: {error}."));
-                Err(failure.noting(cleared.notes()).noting(warning))
+                Err(failure.noting(cleared.notes()).noting(warning).noting(steps))
             }
         }
+    }
+
+    /// Where the stand-ins of one-shot commands are, if there are any.
+    pub fn stand_in_folder(&self) -> Option<PathBuf> {
+        self.stand_ins.guard().map(|guard| guard.folder().into())
     }
 
     /// Call it once, before exiting.

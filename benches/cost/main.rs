@@ -6,6 +6,7 @@ mod checks;
 mod growth;
 mod peers;
 mod round_trips;
+mod runtime_guard;
 mod server;
 
 use std::path::PathBuf;
@@ -18,7 +19,7 @@ use peers::Peers;
 #[derive(Parser)]
 struct Args {
     /// What to measure
-    #[arg(default_values = ["calls", "checks", "output", "growth"])]
+    #[arg(default_values = ["calls", "checks", "output", "growth", "runtime"])]
     parts: Vec<Part>,
     /// Measure the peers too, installing them into this folder with npm and cargo
     #[arg(long, value_name = "DIR")]
@@ -26,6 +27,9 @@ struct Args {
     /// JSON Lines with a "command" each, to check in process; they are never run
     #[arg(long, value_name = "FILE")]
     corpus: Option<PathBuf>,
+    /// An autoconf project, whose `configure` is timed in a copy, with and without the run-time guard
+    #[arg(long, value_name = "DIR")]
+    configure: Option<PathBuf>,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -37,6 +41,8 @@ enum Part {
     Checks,
     Output,
     Growth,
+    /// With and without the run-time guard
+    Runtime,
     /// 100,000 calls over both backends
     Soak,
 }
@@ -51,6 +57,7 @@ fn main() {
             Part::Checks => checks::in_process(&bench, args.corpus.as_deref(), peers.as_ref()),
             Part::Output => round_trips::output_rate(&bench),
             Part::Growth => growth::all(&bench),
+            Part::Runtime => runtime_guard::all(&bench, args.configure.as_deref()),
             Part::Soak => growth::soak(&bench),
         }
     }

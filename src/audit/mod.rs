@@ -11,5 +11,5 @@ mod search;
 pub use history::{Entry, History, Outcome};
 pub use log::Log;
 pub use read::{Line, Reader, Record};
-pub use record::{Checked, Event, Reason, new_id};
+pub use record::{Checked, Event, Reason, Step, new_id};
 pub use search::{Recorded, recorded};

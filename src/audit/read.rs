@@ -31,6 +31,8 @@ pub struct Record {
     pub remote: bool,
     #[serde(default)]
     pub checked: bool,
+    #[serde(default)]
+    pub runtime: bool,
     pub exit: Option<i64>,
     pub ms: Option<u64>,
     pub reason: Option<String>,

@@ -47,6 +47,8 @@ pub enum Event<'a> {
         stdin: Option<&'a str>,
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         remote: bool,
+        #[serde(flatten)]
+        step: Option<Step<'a>>,
     },
     /// Text or keys sent to a running program.
     Input {
@@ -65,6 +67,20 @@ pub enum Event<'a> {
         path: &'a Path,
         error: Option<&'a str>,
     },
+}
+
+/// What a `block` has if it refused one step of a running command.
+#[derive(Debug, Serialize)]
+pub struct Step<'a> {
+    runtime: bool,
+    /// That command's id, if it is known.
+    parent: Option<&'a str>,
+}
+
+impl<'a> Step<'a> {
+    pub fn of(parent: Option<&'a str>) -> Self {
+        Self { runtime: true, parent }
+    }
 }
 
 /// Where input was judged as a command.

@@ -1,5 +1,7 @@
 //! `forge-bash doctor`: tries each thing that the server needs, and says how to mend what fails.
 
+mod runtime;
+
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
@@ -66,12 +68,13 @@ pub fn run(_: Args, options: &Options) -> Result<ExitCode> {
             let (ran, logged) = run_and_log(options, &policy);
             let (loaded, blocks) = (sources(&policy), block(&policy));
             findings.extend([("policy", loaded), ("block", blocks), ("run", ran), ("log", logged)]);
+            findings.push(("runtime", runtime::probe(options, &policy)));
         }
         Err(error) => {
             let fix = "correct the file; `forge-bash policy validate` checks it again";
             findings.push(("policy", broken(error, fix)));
             let skipped = |name| (name, Finding::Skipped("it needs the policy"));
-            findings.extend(["block", "run", "log"].map(skipped));
+            findings.extend(["block", "run", "log", "runtime"].map(skipped));
         }
     }
     report(&findings)

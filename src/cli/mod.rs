@@ -73,6 +73,9 @@ enum Command {
 
 /// Runs the `forge-bash` command line on this process's arguments.
 pub fn main() -> ExitCode {
+    if let Some(code) = crate::runtime::act_as_stand_in() {
+        return code;
+    }
     let Cli { command, options } = parse();
     let outcome = match command.unwrap_or(Command::Serve) {
         Command::Serve => serve::run(&options),

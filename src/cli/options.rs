@@ -8,7 +8,7 @@ use clap::builder::{BoolishValueParser, PossibleValue, RangedU64ValueParser};
 use crate::format::{Budget, Formatter, SpillFolder, Stderr};
 use crate::pipeline::{Directories, Settings};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Settings")]
 pub struct Options {
     /// The policy file [default: ~/.config/forge-bash/policy.yaml, else the built-in policy]
@@ -64,6 +64,10 @@ pub struct Options {
     #[arg(long, global = true, env = "FORGE_BASH_LOGIN", value_parser = BoolishValueParser::new())]
     pub login: bool,
 
+    /// Whether the rules with `runtime: true` hold inside scripts and builds
+    #[arg(long, global = true, env = "FORGE_BASH_RUNTIME_GUARD", default_value = "on")]
+    pub runtime_guard: Switch,
+
     /// Which tools the server offers
     #[arg(long, global = true, env = "FORGE_BASH_TOOLS", default_value = "all")]
     pub tools: Tools,
@@ -74,6 +78,12 @@ pub enum Tools {
     All,
     Exec,
     Terminal,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
 }
 
 impl clap::ValueEnum for Stderr {
@@ -106,6 +116,7 @@ impl Options {
             formatter: self.formatter(),
             shell: self.shell.clone(),
             login: self.login,
+            runtime_guard: self.runtime_guard == Switch::On,
             session: self.session.clone(),
             tmux_socket: self.tmux_socket.clone(),
         })

@@ -14,6 +14,7 @@ mod spawn;
 use std::io;
 use std::time::{Duration, Instant};
 
+use rustix::process::Pid;
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
@@ -25,9 +26,10 @@ use background::Background;
 pub use environment::{PAGERS, Variables, common_variables, one_shot_variables};
 pub use login::login_variables;
 use output::Output;
+pub use own_name::DEFAULT_PATH;
 pub use processes::{can_be_listed, in_session};
 use session::Session;
-pub use shell::Shell;
+pub use shell::{Shell, is_runnable};
 pub use spawn::keep_exit_codes;
 
 /// The exit code of a command that ran out of time, as with timeout(1).
@@ -43,6 +45,8 @@ pub struct Bounds<'a> {
 }
 
 pub struct Ended {
+    /// Of its process session.
+    pub leader: Pid,
     pub exit: i32,
     pub reason: Option<Reason>,
     pub took: Duration,
@@ -50,15 +54,17 @@ pub struct Ended {
     pub background: Option<Background>,
 }
 
-/// Runs a command to its end. An error means that bash could not be started or waited for.
+/// Runs a command to its end, with `variables` on top of the shell's. An error
+/// means that bash could not be started or waited for.
 pub async fn run(
     shell: &Shell,
     cleared: &Cleared,
+    variables: &Variables,
     bounds: Bounds<'_>,
     formatter: &Formatter,
 ) -> io::Result<Ended> {
     let began = Instant::now();
-    let (pid, pipes) = shell.start(cleared)?;
+    let (pid, pipes) = shell.start(cleared, variables)?;
     let mut session = Session::led_by(pid)?;
     let mut stdout = Output::new(pipes.stdout, formatter.capture("stdout"))?;
     let mut stderr = Output::new(pipes.stderr, formatter.capture("stderr"))?;
@@ -86,7 +92,7 @@ pub async fn run(
     let ((stdout, held_stdout), (stderr, held_stderr)) = (stdout.close(), stderr.close());
     let held = [held_stdout, held_stderr].into_iter().flatten().collect();
     let background = Background::adopt(&session, held, shell, &formatter.spills);
-    Ok(Ended { exit, reason, took, streams: Streams { stdout, stderr }, background })
+    Ok(Ended { leader: pid, exit, reason, took, streams: Streams { stdout, stderr }, background })
 }
 
 /// Waits for bash to exit, and ends its whole session if a bound is reached first.

@@ -13,7 +13,7 @@ use crate::own_binary::{self, NAME};
 use crate::policy::paths::base_directory;
 
 /// For a client that passes no `PATH`: setting one turns off the default that bash has.
-const DEFAULT_PATH: &str = "/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin";
+pub const DEFAULT_PATH: &str = "/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin";
 
 /// The `PATH` of `variables` without what `uvx` added, and with the folder at its end unless it has
 /// a `forge-bash` already. `None` if the link can't be made, which is no reason to refuse commands.

@@ -63,7 +63,9 @@ impl Shell {
         self.environment.clone()
     }
 
-    pub(super) fn start(&self, cleared: &Cleared) -> io::Result<(Pid, Pipes)> {
+    /// `own` are variables for this command alone.
+    pub(super) fn start(&self, cleared: &Cleared, own: &Variables) -> io::Result<(Pid, Pipes)> {
+        let variables = &[&self.assignments[..], &assignments(own)?].concat();
         let request = cleared.request();
         let stdin = request.stdin.as_ref().map(|_| io::pipe()).transpose()?;
         let (stdout, stderr) = (io::pipe()?, io::pipe()?);
@@ -75,8 +77,7 @@ impl Shell {
         let directory = (!inherit).then(|| c_string(&request.cwd)).transpose()?;
         let spawn = |script: &CStr, descriptors: &[BorrowedFd]| {
             let arguments = &[self.name.as_c_str(), c"-c", c"--", script];
-            let (path, variables, directory) =
-                (&self.path, &self.assignments, directory.as_deref());
+            let (path, directory) = (&self.path, directory.as_deref());
             Program { path, arguments, variables, directory, descriptors }.spawn()
         };
         let pid = match script::hidden(&request.command) {
@@ -122,7 +123,7 @@ pub(super) fn locate(program: &Path, variables: &Variables) -> io::Result<PathBu
     found.ok_or_else(|| io::Error::other(format!("no program {} was found", program.display())))
 }
 
-pub(super) fn is_runnable(path: &Path) -> bool {
+pub fn is_runnable(path: &Path) -> bool {
     path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
 }
 

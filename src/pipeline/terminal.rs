@@ -14,12 +14,13 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{Caller, Pipeline, Settings};
+use super::{Caller, Pipeline, Settings, StandIns};
 use crate::effects::Environment;
 use crate::exec::{self, Variables};
 use crate::format::{Failure, Formatter, Reply, Status};
-use crate::gate::Request;
+use crate::gate::{Gate, Request};
 use crate::project;
+use crate::runtime::Backend;
 use crate::terminal::{
     Excerpt, Expect, Launch, Opened, Output, Pane, Patience, Run, Sessions, Standing, Terminal,
     Ticket, Tmux, onward, session_name,
@@ -38,6 +39,7 @@ const MENDED: &str = "[a command had removed the hooks that forge-bash keeps in 
 pub struct Terminals {
     sessions: Sessions,
     default_name: Option<String>,
+    stand_ins: StandIns,
     /// Only `HOME`: earlier calls may have changed any variable.
     environment: Arc<Environment>,
 }
@@ -64,19 +66,24 @@ struct Visit<'a> {
 
 impl Terminals {
     /// `variables` are the user's own (after `--login`), without the one-shot tool's overrides.
-    pub fn new(settings: &Settings, shell: &Path, variables: Variables) -> Self {
+    pub fn new(settings: &Settings, gate: &Gate, shell: &Path, variables: Variables) -> Self {
         let tmux = Tmux::new(settings.tmux_socket.as_deref(), variables.clone());
         let directory = settings.directories.start();
+        let mut added = exec::common_variables(&variables, settings.trash_dir.as_deref());
+        let all = variables.clone().into_iter().chain(added.clone()).collect();
+        let stand_ins = StandIns::new(Backend::Terminal, settings, gate, &all);
+        added.extend(stand_ins.variables());
         let launch = Launch {
             shell: shell.into(),
-            added: exec::common_variables(&variables, settings.trash_dir.as_deref()),
+            added,
+            guard: stand_ins.guard().cloned(),
             variables,
             directory: directory.into(),
             project: project::root(directory).into(),
         };
         let environment = Arc::new(launch.home().map(|home| ("HOME", home)).into_iter().collect());
         let default_name = settings.session.clone();
-        Self { sessions: Sessions::new(tmux, launch), default_name, environment }
+        Self { sessions: Sessions::new(tmux, launch), default_name, stand_ins, environment }
     }
 
     fn name(&self, asked: Option<&str>) -> Result<String, Failure> {
@@ -222,7 +229,12 @@ impl Visit<'_> {
     }
 
     /// The reply; or the failure, with all that the call had to tell anyway.
-    fn leave(self, outcome: Result<(), Failure>) -> Result<Reply, Failure> {
+    fn leave(mut self, outcome: Result<(), Failure>) -> Result<Reply, Failure> {
+        // The reply to a cancelled call reaches nobody.
+        if !self.caller.cancel.is_cancelled() {
+            let (pane, stand_ins) = (&self.pane, &self.pipeline.terminals.stand_ins);
+            self.reply.note(stand_ins.notes(pane.inbox(), pane.leader(), &pane.latest_id()));
+        }
         self.pipeline.record_finish_later(&self.pane);
         match outcome {
             Ok(()) => Ok(self.reply),

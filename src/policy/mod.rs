@@ -15,9 +15,7 @@ mod matcher;
 pub mod paths;
 mod roots;
 mod rule;
-#[allow(dead_code)]
 mod runtime;
-#[allow(dead_code)]
 mod snapshot;
 mod verdict;
 mod yaml;
@@ -30,7 +28,6 @@ pub use instead::SELF;
 pub use live::Live;
 pub use paths::user_path;
 pub use roots::is_system_root;
-#[allow(unused_imports)]
 pub use snapshot::Snapshot;
 pub use verdict::{Block, Offer, Verdict, one_line};
 

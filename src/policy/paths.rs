@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 static ADOPTED: OnceLock<BTreeMap<String, OsString>> = OnceLock::new();
 
 /// The variables on which a policy's meaning depends.
-pub(super) fn variables() -> BTreeMap<String, OsString> {
+pub fn variables() -> BTreeMap<String, OsString> {
     let names = ["XDG_CONFIG_HOME", "XDG_STATE_HOME"];
     let set = names.into_iter().filter_map(|name| Some((name.into(), variable(name)?)));
     set.chain([("HOME".into(), home().into())]).collect()

@@ -6,6 +6,7 @@ FORGE_BASH names the binary; tests/run sets it.
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import tempfile
@@ -89,6 +90,15 @@ class RealWork(unittest.IsolatedAsyncioTestCase):
             self.assertIn("42 main.rs\n", await execute(client, "echo $answer main.*"))
             self.assertRegex(await execute(client, "rm main.rs"), r"\ABLOCKED by rule no-rm: ")
         self.assertTrue((self.project / "src/main.rs").exists())
+
+    async def test_a_script_cannot_delete_the_home_folder_in_either_backend(self):
+        (self.project / "t.sh").write_text(f"rm -rf {shlex.quote(str(self.home))} 2>/dev/null; true")
+        async with self.connect("auto") as client:
+            for tool, waiting in [("forge-bash", {}), ("execute_command", {"wait_s": 30})]:
+                result = await client.call_tool(tool, {"command": "sh t.sh", **waiting})
+                note = "[blocked while running, by rule sr01-rm-root: "
+                self.assertIn(note, result.content[0].text)
+                self.assertTrue((self.project / "src/main.rs").exists())
 
     def connect(self, mode):
         server = StdioServerParameters(

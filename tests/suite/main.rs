@@ -5,6 +5,7 @@ mod clients;
 mod guard;
 mod manual;
 mod policy;
+mod runtime;
 mod server;
 mod support;
 mod terminal;

@@ -66,6 +66,10 @@ fn request(record: &Record, environment: &Arc<Environment>) -> Option<Request> {
     if !record.checked && !matches!(record.event.as_str(), "start" | "block") {
         return None;
     }
+    // A step was judged by what was on disk at the time.
+    if record.runtime {
+        return None;
+    }
     let cwd = record.cwd.as_deref().unwrap_or("/").into();
     let request = Request::new("replay", record.command.clone()?, cwd, environment.clone());
     Some(Request { stdin: record.stdin.clone(), remote: record.remote, ..request })

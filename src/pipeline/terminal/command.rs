@@ -133,6 +133,8 @@ impl Visit<'_> {
         let cleared = gate.check(self.request(command.into(), directory)).await?;
         self.reply.note(cleared.notes());
         require_finished(command)?;
+        self.reply
+            .note(self.pipeline.terminals.stand_ins.follow(gate, self.pane.path().as_deref()));
 
         let prepared = prompt.prepare(&cleared, cwd).await.map_err(not_run)?;
         self.reply.note(gate.start(&cleared).await);

@@ -14,6 +14,7 @@ use super::link::await_relay;
 use super::pane::Pane;
 use super::tmux::Tmux;
 use crate::exec::{PAGERS, Variables};
+use crate::runtime::{Guard, Origin};
 use crate::syntax::is_name;
 use crate::terminal::protocol::{Folder, Phase, Request, folder};
 
@@ -22,7 +23,8 @@ const RC: &[u8] = include_bytes!("../shell/rc.bash");
 const START: &[u8] = include_bytes!("../shell/start.sh");
 
 /// The shell writes these, and would make them with the user's umask.
-const WRITTEN_BY_SHELL: [&str; 7] = [
+const WRITTEN_BY_SHELL: [&str; 8] = [
+    folder::PATH,
     folder::JOURNAL,
     folder::HISTORY,
     folder::UNREAD,
@@ -67,6 +69,7 @@ pub struct Launch {
     pub variables: Variables,
     /// What forge-bash sets on top of those.
     pub added: Variables,
+    pub guard: Option<Arc<Guard>>,
     pub directory: PathBuf,
     pub project: PathBuf,
 }
@@ -77,6 +80,7 @@ impl Launch {
     pub(super) async fn start(
         &self,
         tmux: &Arc<Tmux>,
+        session: &str,
         id: &str,
         parent: &Folder,
         directory: &Path,
@@ -85,7 +89,7 @@ impl Launch {
         let mut note = None;
         for rc in [&rc, Path::new("")] {
             let folder = parent.child(&format!("{:016x}", RandomState::new().hash_one(0)));
-            self.prepare(&folder)?;
+            self.prepare(&folder, session)?;
             let script = folder.path().join("start.sh");
             let program = [Path::new("/bin/sh"), &script, folder.path(), folder.nonce().as_ref()];
             let program = [&program[..], &[&self.shell, directory, rc]].concat();
@@ -115,9 +119,16 @@ impl Launch {
         self.variables.get(OsStr::new("HOME")).map(PathBuf::from).or_else(std::env::home_dir)
     }
 
-    fn prepare(&self, folder: &Folder) -> anyhow::Result<()> {
+    fn prepare(&self, folder: &Folder, session: &str) -> anyhow::Result<()> {
         folder.create()?;
-        let (environment, settings) = (self.environment()?, self.settings()?);
+        let origin = Origin {
+            inbox: folder.terminal_name().into(),
+            tool: "execute_command".into(),
+            client: None,
+            session: Some(session.into()),
+            parent: String::new(),
+        };
+        let (environment, settings) = (self.environment(&origin)?, self.settings()?);
         let mut files = vec![
             ("start.sh", START),
             (folder::RC, RC),
@@ -132,9 +143,10 @@ impl Launch {
     }
 
     /// A script that sets this server's variables: a running tmux server would pass on only its own.
-    fn environment(&self) -> anyhow::Result<Vec<u8>> {
+    fn environment(&self, origin: &Origin) -> anyhow::Result<Vec<u8>> {
+        let own = self.guard.as_ref().map(|guard| guard.variables_for(origin)).unwrap_or_default();
         let mut script = Vec::new();
-        for (name, value) in self.variables.iter().chain(&self.added) {
+        for (name, value) in self.variables.iter().chain(&self.added).chain(&own) {
             let name = name.to_str().filter(|name| is_name(name) && !NOT_PASSED_ON.contains(name));
             if let Some(name) = name {
                 let value = shlex::bytes::try_quote(value.as_bytes())?;
@@ -155,6 +167,14 @@ impl Launch {
         if let Some(own) = path.and_then(|path| std::env::split_paths(path).last()) {
             let own = shlex::bytes::try_quote(own.as_os_str().as_bytes())?;
             script.extend([b"[[ :$PATH: == *:", &*own, b":* ]] || PATH+=:", &own, b"\n"].concat());
+        }
+        if let Some(guard) = &self.guard {
+            script.extend(guard.after_rc());
+            let (parent, path) = (guard.parent_variable(), folder::PATH);
+            script.extend(format!("__forge[parent]={parent}\n").bytes());
+            script.extend(
+                format!("builtin printf %s \"$PATH\" >|\"${{__forge[folder]}}/{path}\"\n").bytes(),
+            );
         }
         Ok(script)
     }

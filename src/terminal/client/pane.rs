@@ -2,6 +2,7 @@
 //!
 //! A pane holds no file open but its link, so nothing is left of it once its shell has ended.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStringExt;
@@ -11,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use rustix::process::{Pid, getsid};
 use tokio::time::{Instant, timeout};
 
 use super::link::Link;
@@ -74,6 +76,26 @@ impl Pane {
     pub fn entry_for(&self, run: Run) -> Option<Entry> {
         self.link.seen().own_run(run.serial)?;
         Entry::read(&self.folder).filter(|entry| entry.serial == run.serial)
+    }
+
+    /// The id of the last command that a server gave the shell.
+    pub fn latest_id(&self) -> String {
+        Entry::read(&self.folder).map(|entry| entry.id).unwrap_or_default()
+    }
+
+    /// Where stand-ins leave their reports for this terminal.
+    pub fn inbox(&self) -> &str {
+        self.folder.terminal_name()
+    }
+
+    /// Of the shell's process session.
+    pub fn leader(&self) -> Option<Pid> {
+        getsid(Some(Pid::from_raw(self.state().pid.max(0))?)).ok()
+    }
+
+    /// The `PATH` that the rc file left.
+    pub fn path(&self) -> Option<OsString> {
+        Some(OsString::from_vec(self.folder.read(folder::PATH))).filter(|path| !path.is_empty())
     }
 
     /// The shell has ended, and no reply has said so.

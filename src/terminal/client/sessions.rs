@@ -147,7 +147,7 @@ impl Sessions {
             Some(window) => window.pane,
             None => self.tmux.new_pane(name, &self.title(name), directory).await?,
         };
-        let (pane, note) = self.launch.start(&self.tmux, &id, &folder, directory).await?;
+        let (pane, note) = self.launch.start(&self.tmux, name, &id, &folder, directory).await?;
 
         notes.extend(previous.as_deref().and_then(untold_end));
         if directory != wanted {

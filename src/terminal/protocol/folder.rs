@@ -28,6 +28,8 @@ pub const HISTORY: &str = "history";
 pub const DIRECTORY: &str = "directory";
 /// The root of the project that the shell was started for.
 pub const PROJECT: &str = "project";
+/// The shell's `PATH` after the user's rc file, for the run-time guard.
+pub const PATH: &str = "path";
 pub const RC: &str = "rc.bash";
 pub const HOOKS: &str = "hooks.bash";
 
@@ -92,6 +94,11 @@ impl Folder {
 
     pub fn name(&self) -> &str {
         self.0.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    }
+
+    /// For a shell's folder, the name of its terminal's.
+    pub fn terminal_name(&self) -> &str {
+        self.0.parent().and_then(|parent| parent.file_name()?.to_str()).unwrap_or_default()
     }
 
     pub fn nonce(&self) -> &str {

@@ -60,6 +60,8 @@ __forge_load() {
     fi
     __forge[ours]=1 __forge[trace]=$-
     builtin set +x
+    # By this variable the run-time guard ties a step to its command, even in a job that outlasts it.
+    [[ ! ${__forge[parent]-} ]] || builtin export "${__forge[parent]}=${__forge[id]}"
     __forge_show
     if [[ ${__forge[cd]} ]] && ! builtin cd -- "${__forge[cd]}"; then
         # Once more, in the command's stead, for its message and its status.
@@ -77,7 +79,7 @@ __forge_claim() {
     IFS= builtin read -rd '' '__forge[field]' &&
         [[ ${__forge[field]} == "+${__forge[serial]}" ]] &&
         IFS= builtin read -rd '' '__forge[shown]' && IFS= builtin read -rd '' '__forge[text]' &&
-        builtin read -rd '' '__forge[field]' && builtin read -rd '' '__forge[field]' || return 1
+        builtin read -rd '' '__forge[id]' && builtin read -rd '' '__forge[field]' || return 1
     while IFS= builtin read -rd '' '__forge[field]'; do
         [[ ${__forge[field]} == 'cd '* ]] || return 1
         __forge[cd]=${__forge[field]#cd }
@@ -137,6 +139,7 @@ __forge_end() {
         builtin printf '%send;%s\a' "${__forge[mark]}" "$2"
     } >|/dev/tty
     __forge[ours]=
+    [[ ! ${__forge[parent]-} ]] || builtin export "${__forge[parent]}="
     [[ ! -s ${__forge[folder]}/unread ]] || __forge_drain
     __forge_arm
     return "$2"

@@ -74,13 +74,15 @@ fn commands_learn_that_an_agent_runs_them_and_where_the_trash_is() {
 #[test]
 fn forge_bash_is_found_by_its_name_and_nothing_that_lies_beside_it() {
     let scratch = Scratch::new();
-    let mut client = serve_with(&scratch, &[("PATH", "/usr/bin:/bin")]);
+    let on_path =
+        |path| serve_with(&scratch, &[("PATH", path), ("FORGE_BASH_RUNTIME_GUARD", "off")]);
+    let mut client = on_path("/usr/bin:/bin");
     assert!(client.run("forge-bash --version").text.starts_with("forge-bash "));
     let path = client.run("echo $PATH");
     let folder = path.body().strip_prefix("/usr/bin:/bin:").expect(&path.text);
     let links = fs::read_dir(folder).unwrap().map(|link| fs::canonicalize(link.unwrap().path()));
     assert_eq!(links.flatten().collect::<Vec<_>>(), [fs::canonicalize(BINARY).unwrap()]);
 
-    let mut installed = serve_with(&scratch, &[("PATH", path.body())]);
+    let mut installed = on_path(path.body());
     assert_eq!(installed.run("echo $PATH").body(), path.body());
 }

@@ -1,0 +1,57 @@
+//! Proves the run-time guard: under a policy of its own, a script must fail to run `basename`.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::{Finding, broken};
+use crate::cli::options::{Options, Switch};
+use crate::cli::runtime::with_pipeline;
+use crate::pipeline::{Caller, OneShot};
+use crate::policy::Policy;
+
+const POLICY: &str = "version: 1
+include: []
+blocks: [{id: doctor-probe, program: basename, args: ^refused$, runtime: true, message: A probe.}]
+audit: {path: audit.jsonl}
+";
+
+const SCRIPT: &str = "basename /a/allowed; basename refused 2>/dev/null; echo $?";
+const EXPECTED: &str = "allowed\n126\n[blocked while running, by rule doctor-probe: ";
+
+pub fn probe(options: &Options, policy: &Policy) -> Finding {
+    if options.runtime_guard == Switch::Off {
+        return Finding::Skipped("--runtime-guard is off");
+    }
+    let rules = policy.rules().iter().filter(|rule| !rule.runtime_programs.is_empty()).count();
+    match try_script(options) {
+        Err(error) => broken(error, "make ~/.local/state writable, or use --runtime-guard off"),
+        Ok(()) if rules == 0 => Finding::Doubtful {
+            cause: "no rule has `runtime: true`, so nothing holds inside scripts".into(),
+            fix: "add sr01 to the policy's `include`",
+        },
+        Ok(()) => Finding::Works(format!("a script's step was refused; {rules} rules hold there")),
+    }
+}
+
+fn try_script(options: &Options) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let policy = scratch.path().join("policy.yaml");
+    fs::write(&policy, POLICY)?;
+    fs::write(scratch.path().join("probe.sh"), SCRIPT)?;
+    let options = Options { policy: Some(policy), ..options.clone() };
+    let reply = with_pipeline(&options, async |pipeline, cancel| {
+        let caller = Caller { tool: "doctor", client: Some("cli".into()), cancel };
+        let (command, cwd) = ("sh probe.sh".into(), Some(scratch.path().into()));
+        let one_shot = OneShot { command, cwd, stdin: None, timeout: Duration::from_secs(30) };
+        let reply = pipeline.run(&caller, one_shot).await;
+        // No other policy has these stand-ins.
+        if let Some(folder) = pipeline.stand_in_folder() {
+            fs::remove_dir_all(folder)?;
+        }
+        Ok(reply?.to_string())
+    })?;
+    ensure!(reply.contains(EXPECTED), "a script's step was not refused:\n{reply}");
+    Ok(())
+}
