@@ -67,8 +67,12 @@ pub fn run(_: Args, options: &Options) -> Result<ExitCode> {
         Ok(policy) => {
             let (ran, logged) = run_and_log(options, &policy);
             let (loaded, blocks) = (sources(&policy), block(&policy));
+            let steps = match ran {
+                Finding::Works(_) => runtime::probe(options, &policy),
+                _ => Finding::Skipped("it needs a run"),
+            };
             findings.extend([("policy", loaded), ("block", blocks), ("run", ran), ("log", logged)]);
-            findings.push(("runtime", runtime::probe(options, &policy)));
+            findings.push(("runtime", steps));
         }
         Err(error) => {
             let fix = "correct the file; `forge-bash policy validate` checks it again";

@@ -54,15 +54,24 @@ pub fn started_as() -> Option<PathBuf> {
     std::env::current_exe().ok()
 }
 
-/// Becomes `program`, or says why not. The standard library's `exec` would reset SIGPIPE.
-pub fn exec(program: &Path, arguments: &[OsString]) -> io::Result<std::convert::Infallible> {
+/// Becomes `program`, with perhaps one variable `added`, or says why not.
+/// The standard library's `exec` would reset SIGPIPE.
+pub fn exec(
+    program: &Path,
+    arguments: &[OsString],
+    added: Option<(String, OsString)>,
+) -> io::Result<std::convert::Infallible> {
     let program = CString::new(program.as_os_str().as_bytes())?;
     let arguments = arguments.iter().map(|argument| CString::new(argument.as_bytes()));
     let arguments = arguments.collect::<Result<Vec<_>, _>>()?;
     let mut pointers: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).collect();
     pointers.push(ptr::null());
-    // SAFETY: the strings outlive the call, and the list ends with null. Nothing owns the streams.
+    // SAFETY: the strings outlive the call, and the list ends with null. Nothing owns the streams,
+    // and a stand-in that allows its program has started no thread that could read a variable.
     unsafe {
+        if let Some((name, value)) = added {
+            std::env::set_var(name, value);
+        }
         if let Some(Inherited { ignores_sigpipe, is_closed }) = INHERITED.get() {
             libc::signal(
                 libc::SIGPIPE,

@@ -1,11 +1,16 @@
 //! Finds the real program behind a stand-in.
 
-use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
+use std::{env, process};
 
 use super::folder::Folder;
 use crate::exec::{DEFAULT_PATH, is_runnable};
+
+const WRAPPER: &str = "WRAPPER";
 
 /// What `PATH` would have given without the stand-in.
 ///
@@ -18,16 +23,38 @@ pub fn real_program(own: &Folder, name: &OsStr) -> Option<PathBuf> {
     let later = start.map_or(0..0, |start| start + 1..folders.len());
     let firsts = later.filter(|&at| !folders[..at].contains(&folders[at]));
     // An empty entry is the working directory.
-    let mut programs = firsts.map(|at| Path::new(".").join(&folders[at]).join(name));
+    let mut programs: Vec<_> =
+        firsts.map(|at| Path::new(".").join(&folders[at]).join(name)).collect();
+    let caller = calling_wrapper(own);
+    if let Some(at) = programs.iter().position(|program| Some(program) == caller.as_ref()) {
+        programs.drain(..=at);
+    }
     let is_next = |program: &PathBuf| {
         let is_own_place = |(folder, _): (Folder, _)| Some(folder.path()) == program.parent();
         is_runnable(program) && Folder::of_stand_in(program).is_none_or(is_own_place)
     };
-    programs.find(is_next).or_else(|| {
+    programs.into_iter().find(is_next).or_else(|| {
         // It was called by a path that a build has recorded, in place of the one on the server's PATH.
         let paths = own.servers_path().into_iter().chain([path.clone(), DEFAULT_PATH.into()]);
         paths.into_iter().find_map(|path| installed(&searched_folders(&path), name))
     })
+}
+
+/// The variable to give `program` if it is a script. That may be a wrapper which runs the first other
+/// program of its name on `PATH`, and so the stand-in again, without end.
+pub fn wrapper_mark(own: &Folder, program: &Path) -> Option<(String, OsString)> {
+    let mut start = [0; 2];
+    File::open(program).ok()?.read_exact(&mut start).ok()?;
+    let mut mark = OsString::from(format!("{}:", process::id()));
+    mark.push(program);
+    (&start == b"#!").then(|| (own.variable(WRAPPER), mark))
+}
+
+/// The marked script, if it has started this process or become it.
+fn calling_wrapper(own: &Folder) -> Option<PathBuf> {
+    let mark = env::var(own.variable(WRAPPER)).ok()?;
+    let (pid, program) = mark.split_once(':')?;
+    [process::id(), parent_id()].contains(&pid.parse().ok()?).then(|| program.into())
 }
 
 pub fn is_on_path(own: &Folder) -> bool {

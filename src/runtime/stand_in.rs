@@ -28,7 +28,8 @@ pub fn act_as_stand_in() -> Option<ExitCode> {
         Some(refusal) => (refusal, CANNOT_RUN),
         None => match search::real_program(&folder, &name) {
             Some(program) => {
-                let Err(error) = inherited::exec(&program, &arguments);
+                let mark = search::wrapper_mark(&folder, &program);
+                let Err(error) = inherited::exec(&program, &arguments, mark);
                 let is_missing = error.kind() == io::ErrorKind::NotFound;
                 let code = if is_missing { NOT_FOUND } else { CANNOT_RUN };
                 (format!("{}: {error}", program.display()), code)

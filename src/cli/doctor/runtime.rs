@@ -1,4 +1,6 @@
-//! Proves the run-time guard: under a policy of its own, a script must fail to run `basename`.
+//! Proves the run-time guard: under a policy of its own, a script must fail to run a harmless step.
+//!
+//! The watched program is forge-bash, which is the only one that is sure to be on `PATH`.
 
 use std::fs;
 use std::time::Duration;
@@ -13,12 +15,13 @@ use crate::policy::Policy;
 
 const POLICY: &str = "version: 1
 include: []
-blocks: [{id: doctor-probe, program: basename, args: ^refused$, runtime: true, message: A probe.}]
+blocks: [{id: doctor-probe, program: forge-bash, args: ^refused$, runtime: true, message: A probe.}]
 audit: {path: audit.jsonl}
 ";
 
-const SCRIPT: &str = "basename /a/allowed; basename refused 2>/dev/null; echo $?";
-const EXPECTED: &str = "allowed\n126\n[blocked while running, by rule doctor-probe: ";
+const SCRIPT: &str =
+    "forge-bash --version >/dev/null; echo $?; forge-bash refused 2>/dev/null; echo $?";
+const EXPECTED: &str = "0\n126\n[blocked while running, by rule doctor-probe: ";
 
 pub fn probe(options: &Options, policy: &Policy) -> Finding {
     if options.runtime_guard == Switch::Off {
@@ -43,7 +46,7 @@ fn try_script(options: &Options) -> Result<()> {
     let options = Options { policy: Some(policy), ..options.clone() };
     let reply = with_pipeline(&options, async |pipeline, cancel| {
         let caller = Caller { tool: "doctor", client: Some("cli".into()), cancel };
-        let (command, cwd) = ("sh probe.sh".into(), Some(scratch.path().into()));
+        let (command, cwd) = ("source ./probe.sh".into(), Some(scratch.path().into()));
         let one_shot = OneShot { command, cwd, stdin: None, timeout: Duration::from_secs(30) };
         let reply = pipeline.run(&caller, one_shot).await;
         // No other policy has these stand-ins.

@@ -22,7 +22,7 @@ fn assert_fails(ended: &Ended, checks: &[&str], advice: &str) {
 fn a_sound_installation_passes_and_its_run_is_on_record() {
     let scratch = Scratch::new();
     let ended = scratch.cli(&["doctor"]);
-    let checks = ["bash", "tmux", "spill", "trash", "policy", "block", "run", "log"];
+    let checks = ["bash", "tmux", "spill", "trash", "policy", "block", "run", "log", "runtime"];
     assert_eq!((ended.code, with(&ended, "ok")), (0, checks.to_vec()), "{ended:?}");
     assert_eq!(scratch.records("finish")[0]["tool"], "doctor");
     assert_eq!(fs::read_dir(scratch.path("project")).unwrap().count(), 0);
@@ -90,7 +90,7 @@ fn the_block_is_proved_without_no_rm_and_doubted_without_any_rule() {
     }
     scratch.policy("version: 1\ninclude: []\n");
     let ended = scratch.cli(&["doctor"]);
-    assert_eq!((ended.code, with(&ended, "warn")), (0, vec!["block"]), "{ended:?}");
+    assert_eq!((ended.code, with(&ended, "warn")), (0, vec!["block", "runtime"]), "{ended:?}");
 }
 
 #[test]

@@ -109,7 +109,7 @@ fn another_users_bash_does_not_complain() {
 }
 
 #[test]
-fn wrappers_before_and_behind_a_stand_in_run_once() {
+fn wrappers_and_links_before_a_stand_in_run_once() {
     let code = r#"
         mkdir mocks links; printf 'echo mock; exec "%s" "$@"' "$(command -v mark)" > mocks/mark
         chmod +x mocks/mark; ln -s "$(command -v mark)" links/mark
@@ -117,6 +117,24 @@ fn wrappers_before_and_behind_a_stand_in_run_once() {
         PATH=$PWD/links mark c; PATH=$PWD/links:$PATH:$PATH mark d"#;
     let said = same_without(Place::marking, code);
     assert_eq!(said, "mock\nmarked a\nmock\nmarked b\nmarked c\nmarked d\nexit:0");
+}
+
+#[test]
+fn a_wrapper_behind_a_stand_in_that_searches_path_runs_once() {
+    for start in ["exec", ""] {
+        let place = || {
+            let place = Place::marking();
+            let wrapper = r#"echo wrapper; [ $# -lt 4 ] || exit; IFS=:
+                for at in $PATH; do [ "$at/mark" = "$0" ] || [ ! -x "$at/mark" ] || break; done"#;
+            place.program("bin/mark", &format!(r#"{wrapper}; {start} "$at/mark" -i "$@""#));
+            place.program("later/mark", "echo marked \"$@\"");
+            place
+        };
+        assert_eq!(
+            same_without(place, "PATH=$PATH:@/later mark a"),
+            "wrapper\nmarked -i a\nexit:0"
+        );
+    }
 }
 
 #[test]

@@ -133,7 +133,8 @@ fn login_takes_the_environment_from_the_profile_once() {
     let scratch = Scratch::new();
     let profile = "echo Welcome; echo x >> ~/logins; export PATH=~/bin:$PATH LINES_2=$'a=\\nb'";
     scratch.write("home/.bash_profile", profile);
-    let command = "echo \"${PATH%%:*} $LINES_2\"";
+    // The stand-ins come first.
+    let command = "rest=${PATH#*:}; echo \"${rest%%:*} $LINES_2\"";
     assert!(!scratch.serve(&[]).run(command).text.contains("home/bin"));
 
     let mut server = scratch.command(&[]);
