@@ -2,17 +2,20 @@
 //! arguments. `ORACLE_SEEDS=0..100000` runs more than the default, and `ORACLE_BASH` gives the
 //! absolute path of another bash than the one on `PATH`.
 
-use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::{fs, thread};
 
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value;
 
 use super::MARK_POLICY;
 use super::scripts::{Dialect, Kind, Script, script};
-use crate::support::Scratch;
+use crate::support::{PATIENCE, Scratch};
 
 /// All that a script can run, besides `mark` and bash.
 const PROGRAMS: &[&str] = &["cat", "env", "find", "xargs", "timeout", "nice", "nohup", "true"];
@@ -67,7 +70,17 @@ fn runs_in_bash(scratch: &Scratch, text: &str) -> Vec<Vec<String>> {
     let mut bash = Command::new(scratch.path("bin/bash"));
     bash.args(["-c", r#"ulimit -t 10; exec bash -c -- "$0" 9>&1 >/dev/null 2>&1"#, text]);
     bash.env_clear().env("PATH", scratch.path("bin")).env("HOME", "home").env("FUNCNEST", "4");
-    let output = bash.current_dir(scratch.path("project")).stdin(Stdio::null()).output().unwrap();
+    bash.current_dir(scratch.path("project")).stdin(Stdio::null()).stdout(Stdio::piped());
+    let child = bash.process_group(0).spawn().unwrap();
+    let (group, (ended, end)) = (Pid::from_child(&child), mpsc::channel::<()>());
+    // A garbled script can wait for itself, as `cat <> <(a)` does.
+    thread::spawn(move || {
+        if end.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+    });
+    let output = child.wait_with_output().unwrap();
+    drop(ended);
     let arguments = |run: &str| run.split_terminator('␟').map(String::from).collect();
     String::from_utf8_lossy(&output.stdout).split_terminator('␞').map(arguments).collect()
 }
