@@ -20,7 +20,7 @@ pub struct Owed<'a> {
 impl Pane {
     /// The serial of the journal's command, if it has no `finish` record yet.
     pub fn unrecorded(&self) -> Option<u64> {
-        let (stage, serial) = Journal::open(&self.folder).ok()?.head()?;
+        let (stage, serial) = Journal::head(&self.folder)?;
         (stage != Stage::Finished).then_some(serial)
     }
 

@@ -119,8 +119,7 @@ impl Sessions {
     pub async fn unrecorded(&self) -> Vec<Arc<Pane>> {
         let mut panes = Vec::new();
         for shell in self.terminal_folders().iter().flat_map(Folder::children) {
-            let head = Journal::open(&shell).ok().and_then(|journal| journal.head());
-            if head.is_some_and(|(stage, _)| stage != Stage::Finished) {
+            if Journal::head(&shell).is_some_and(|(stage, _)| stage != Stage::Finished) {
                 panes.extend(Pane::open(&self.tmux, &shell).await);
             }
         }

@@ -177,8 +177,7 @@ impl Pane {
 
     /// A prompt gets one command at most, so that no late claim can be taken for another's.
     fn is_used(&self, serial: u64) -> bool {
-        let head = Journal::open(&self.folder).ok().and_then(|journal| journal.head());
-        head.is_some_and(|(_, addressed)| addressed >= serial)
+        Journal::head(&self.folder).is_some_and(|(_, addressed)| addressed >= serial)
     }
 }
 

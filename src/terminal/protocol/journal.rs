@@ -101,20 +101,31 @@ impl Journal {
         self.entry().and_then(|entry| entry.claim).ok_or(io::ErrorKind::InvalidData.into())
     }
 
-    /// The stage and the serial alone, which cost the same however long the command is.
-    pub fn head(&self) -> Option<(Stage, u64)> {
-        let mut start = [0; 24];
-        self.file.read_at(&mut start, 0).ok()?;
-        parse_head(start.split(|&byte| byte == 0).next()?)
+    pub fn entry(&self) -> Option<Entry> {
+        Entry::of(&self.file)
     }
 
-    pub fn entry(&self) -> Option<Entry> {
-        let mut content = vec![0; self.file.metadata().ok()?.len() as usize];
-        self.file.read_exact_at(&mut content, 0).ok()?;
+    /// The stage and the serial alone, which cost the same however long the command is.
+    pub fn head(folder: &Folder) -> Option<(Stage, u64)> {
+        let mut start = [0; 24];
+        File::open(folder.path().join(folder::JOURNAL)).ok()?.read_at(&mut start, 0).ok()?;
+        parse_head(start.split(|&byte| byte == 0).next()?)
+    }
+}
+
+impl Entry {
+    /// The journal's command in the shell's `folder`, if it has one.
+    pub fn read(folder: &Folder) -> Option<Self> {
+        Self::of(&File::open(folder.path().join(folder::JOURNAL)).ok()?)
+    }
+
+    fn of(file: &File) -> Option<Self> {
+        let mut content = vec![0; file.metadata().ok()?.len() as usize];
+        file.read_exact_at(&mut content, 0).ok()?;
         let mut fields = content.split(|&byte| byte == 0);
         let (stage, serial) = parse_head(fields.next()?)?;
         let mut fields = fields.skip(1).map(String::from_utf8_lossy);
-        let mut entry = Entry {
+        let mut entry = Self {
             stage,
             serial,
             command: fields.next()?.into_owned(),
@@ -129,13 +140,6 @@ impl Journal {
             entry.add(&field);
         }
         Some(entry)
-    }
-}
-
-impl Entry {
-    /// The journal's command in the shell's `folder`, if it has one.
-    pub fn read(folder: &Folder) -> Option<Self> {
-        Journal::open(folder).ok()?.entry()
     }
 
     fn add(&mut self, field: &str) {
@@ -160,10 +164,10 @@ pub fn scrub(folder: &Folder) {
     for name in [folder::HISTORY, folder::TYPED, folder::OUTPUT] {
         folder.delete(name);
     }
-    let Ok(journal) = Journal::open(folder) else { return };
     // A server that hasn't heard of the end yet may be writing its next command there.
-    if let Ok(Some(_lock)) = folder.try_lock(folder::JOURNAL)
-        && matches!(journal.head(), Some((Stage::Finished, _)))
+    if folder.has(folder::JOURNAL)
+        && let Ok(Some(_lock)) = folder.try_lock(folder::JOURNAL)
+        && matches!(Journal::head(folder), Some((Stage::Finished, _)))
     {
         folder.delete(folder::JOURNAL);
     }

@@ -10,9 +10,11 @@
 # - An argument with `=` is quoted, or `set -k` would take it for an assignment.
 # - A function that calls another lifts FUNCNEST first.
 #
+# Bash copies a function's whole body at each call. So what is seldom needed has its own function.
+#
 # Code is kept in single quotes for later, `name=` is meant to be empty, PROMPT_COMMAND is a string or
 # an array by bash's version, and the linter doesn't see through `builtin`.
-# shellcheck disable=SC2016,SC1007,SC2192,SC2128,SC2178,SC2179,SC2034,SC2154,SC2139
+# shellcheck disable=SC2016,SC1007,SC2192,SC2128,SC2178,SC2179,SC2034,SC2154,SC2139,SC2319
 
 if ((${#__forge[@]} < 2)); then
     builtin unset -v __forge
@@ -37,14 +39,16 @@ __forge+=(
     [after-command]='{ __forge_result=("$?" "$_" "$-"); \builtin set +eux; } 2>/dev/null
 [[ -t 1 && -t 2 ]] || __forge_result[3]=redirected'
     [finish]="{ __forge_finish || { ${__forge[mend]}; __forge_finish; }; } 2>/dev/null"
-    [bound]= [hooks]= [streams]= [mended]=
+    [jobs]='\j' [bound]= [prompts]= [hooks]= [streams]= [mended]=
 )
 __forge[enter]='{ __forge_result=("$?" "$_"); '"__forge_load || { ${__forge[mend]}; __forge_load; }"
 __forge[enter]+='; } >|/dev/tty 2>/dev/null; \builtin eval "${__forge[text]}"'
 
+# `declare -f +x` prints nothing, and fails for a function that is missing.
 __forge_whole() {
-    ((${#__forge[@]} > 1)) && builtin declare -F __forge_load __forge_claim __forge_show \
-        __forge_start __forge_end __forge_drain __forge_arm __forge_prompt __forge_bind >|/dev/null
+    ((${#__forge[@]} > 1)) && builtin declare -f +x __forge_load __forge_claim __forge_show \
+        __forge_start __forge_end __forge_report __forge_drain __forge_arm __forge_wrap_hooks \
+        __forge_prompt __forge_wrap_prompts __forge_bind
 }
 
 # Puts in __forge[text] what `eval` is to run. It fails only if the hooks need mending.
@@ -90,13 +94,9 @@ __forge_claim() {
 
 # Shows the command to a person as if it had been typed.
 __forge_show() {
-    __forge[field]=${PS1//"${__forge[PS1]}"}
-    __forge[field]=${__forge[field]##*\\n}
-    __forge[field]=${__forge[field]##*$'\n'}
-    [[ ${__forge[field]} != *'$('* && ${__forge[field]} != *'`'* ]] || __forge[field]='\w\$ '
-    builtin printf '%s%s\n%sshow\a' "${__forge[field]@P}" "${__forge[shown]}" "${__forge[mark]}"
+    builtin printf '%s%s\n%sshow\a' "${__forge[last-row]@P}" "${__forge[shown]}" "${__forge[mark]}"
     # News of earlier jobs would land in this command's output, unless it is what the command is for.
-    if [[ ${__forge[text]} != *jobs* && ${__forge[text]} != *wait* ]]; then
+    if [[ ${__forge[jobs]@P} != 0 && ${__forge[text]} != *jobs* && ${__forge[text]} != *wait* ]]; then
         builtin jobs -nr >|/dev/null
         builtin jobs -n
     fi
@@ -114,8 +114,8 @@ __forge_start() {
 __forge_finish() {
     builtin local 'FUNCNEST=0'
     __forge_whole || return 1
-    __forge[streams]=${__forge_result[3]-} __forge[ended]=
-    __forge_end "${__forge_result[1]}" "${__forge_result[0]}" || :
+    __forge[streams]=${__forge_result[3]-}
+    __forge_report "${__forge_result[1]}" "${__forge_result[0]}"
     [[ ${__forge_result[2]-} != *x* ]] || builtin set -x
 }
 
@@ -126,6 +126,11 @@ __forge_end() {
     ((${#__forge[@]} > 1)) || return "$2"
     [[ ! ${__forge[ended]} ]] || return "${__forge[status]}"
     builtin local 'FUNCNEST=0'
+    __forge_report "$1" "$2"
+    return "$2"
+}
+
+__forge_report() {
     __forge[ended]=1 __forge[argument]=$1 __forge[status]=$2
     # All this is skipped if the terminal is gone, as the status is then that of the hang-up.
     {
@@ -142,7 +147,6 @@ __forge_end() {
     [[ ! ${__forge[parent]-} ]] || builtin export "${__forge[parent]}="
     [[ ! -s ${__forge[folder]}/unread ]] || __forge_drain
     __forge_arm
-    return "$2"
 }
 
 # Discards input that the program left unread. The relay answers the mark with a byte that no text
@@ -165,7 +169,10 @@ __forge_arm() {
     [[ -o emacs || -o vi ]] || { builtin set -o emacs && __forge[bound]=; }
     builtin shopt -s expand_aliases interactive_comments
     # A hook that moves itself to the outside at every prompt, as bash-preexec does, may stay there.
-    [[ ! ${__forge[hooks]} || ${PROMPT_COMMAND[*]} != "${__forge[hooks]}" ]] || return 0
+    [[ ${__forge[hooks]} && ${PROMPT_COMMAND[*]} == "${__forge[hooks]}" ]] || __forge_wrap_hooks
+}
+
+__forge_wrap_hooks() {
     [[ ${PROMPT_COMMAND@a} != *r* ]] || return 0
     if [[ $PROMPT_COMMAND != "${__forge[first]}"* ]]; then
         PROMPT_COMMAND=${__forge[first]}${PROMPT_COMMAND:+$'\n'}${PROMPT_COMMAND//"${__forge[first]}"/:}
@@ -184,23 +191,16 @@ __forge_prompt() {
     builtin set -- "$1" "$?"
     ((${#__forge[@]} > 1)) || return 0
     builtin local 'FUNCNEST=0'
-    __forge_end "$1" "$2" || :
+    [[ ${__forge[ended]} ]] || __forge_end "$1" "$2" || :
     ((__forge[serial] > 0)) || __forge_settle
     [[ ${__forge[bound]} ]] || __forge_bind
     builtin set +H
     builtin alias "@fb=${__forge[enter]}"
-    __forge[hooks]=
-    [[ ${PROMPT_COMMAND[*]} != *"${__forge[first]}"*"${__forge[last]}"* ]] ||
+    if [[ ${PROMPT_COMMAND[*]} != "${__forge[hooks]}" ]]; then
         __forge[hooks]=${PROMPT_COMMAND[*]}
-
-    # Unlike an assignment, printf survives a read-only variable. A PS0 of the user's would come
-    # between `@fb` and its erasing.
-    builtin printf -v PS0 %s "${__forge[PS0]}"
-    if [[ $PS1 != "${__forge[hide]}"*"${__forge[PS1]}" ]]; then
-        __forge[field]=${PS1//"${__forge[hide]}"}
-        builtin printf -v PS1 %s "${__forge[hide]}" "${__forge[field]//"${__forge[PS1]}"}" "${__forge[PS1]}"
+        [[ ${__forge[hooks]} == *"${__forge[first]}"*"${__forge[last]}"* ]] || __forge[hooks]=
     fi
-    [[ $PS2 == *"${__forge[PS2]}"* ]] || builtin printf -v PS2 %s "$PS2${__forge[PS2]}"
+    [[ "$PS0 $PS1 $PS2" == "${__forge[prompts]}" ]] || __forge_wrap_prompts
     builtin export -n PS0 PS1 PS2
 
     __forge[serial]=$((__forge[serial] + 1)) __forge[ended]= __forge[text]= __forge[shown]=
@@ -211,6 +211,22 @@ __forge_prompt() {
     # didn't end with a newline: a row of blanks wraps only then.
     builtin printf '%s\a%shide\a\e[?1047l\e[m\17%*s\r\e[K%sshow\a' "${__forge[mark]}${__forge[field]}" \
         "${__forge[mark]}" "${COLUMNS:-80}" '' "${__forge[mark]}" >|/dev/tty
+}
+
+# Puts our marks in the prompts. Unlike an assignment, printf survives a read-only variable.
+__forge_wrap_prompts() {
+    __forge[field]=${PS1//"${__forge[hide]}"}
+    __forge[field]=${__forge[field]//"${__forge[PS1]}"}
+    # A PS0 of the user's would come between `@fb` and its erasing.
+    builtin printf -v PS0 %s "${__forge[PS0]}"
+    builtin printf -v PS1 %s "${__forge[hide]}${__forge[field]}${__forge[PS1]}"
+    [[ $PS2 == *"${__forge[PS2]}"* ]] || builtin printf -v PS2 %s "$PS2${__forge[PS2]}"
+    __forge[prompts]="$PS0 $PS1 $PS2"
+
+    # A command is shown behind the prompt's last row, unless drawing that again would run something.
+    __forge[field]=${__forge[field]##*\\n}
+    __forge[last-row]=${__forge[field]##*$'\n'}
+    [[ ${__forge[last-row]} != *'$('* && ${__forge[last-row]} != *'`'* ]] || __forge[last-row]='\w\$ '
 }
 
 # Control-^ Control-_ clears the line and enters `@fb`, in either editing mode.
