@@ -25,6 +25,10 @@ programs:
     runs: code
     place: host
     examples: {command: pdsh -w a make all, runs: make all}
+  ansible:
+    runs: {code: [-a, --args]}
+    place: host
+    examples: {command: ansible web -m shell -a 'make all', runs: make all}
   tsh:
     also: tailscale
     subcommands:
@@ -32,11 +36,12 @@ programs:
     examples: {command: tsh ssh host make, runs: make}
   vagrant:
     subcommands:
-      ssh: {runs: [{code: [-c, --command]}, input], place: host}
+      ssh: {runs: [{code: [-c, --command]}, {as: code, after: --}, input], place: host}
     examples: {command: vagrant ssh -c make, runs: make}
   gcloud:
     subcommands:
-      compute: {subcommands: {ssh: {runs: [{code: --command}, {as: code, after: --}, input], place: host}}}
+      compute: &compute {subcommands: {ssh: {runs: [{code: --command}, {as: code, after: --}, input], place: host}}}
+      beta: {aliases: alpha, subcommands: {compute: *compute}}
     examples: {command: gcloud compute ssh vm --command 'make all', runs: make all}
   gh:
     subcommands:
@@ -78,6 +83,7 @@ programs:
         valued: &compose [-f, --file, -p, --project-name, --profile, --env-file, --project-directory, --ansi, --progress, --parallel]
         switches: &compose-switches [--compatibility, --all-resources, --dry-run, --verbose]
         subcommands: {exec: *exec}
+      machine: {subcommands: {ssh: {valued: --username, runs: [{as: code, skip: 1, optional: true}, input], place: host}}}
       unshare: {runs: [command, input]}
     examples:
       - {command: docker exec -it -u app web make, runs: make}

@@ -80,12 +80,13 @@ programs:
     valued: &pnpm [-F, --filter, --filter-prod, -C, --dir, --package, --reporter, --workspace-concurrency, --resume-from]
     switches: &pnpm-switches [-r, --recursive, -w, --workspace-root, --parallel, --stream, -s, --silent, -c, --shell-mode]
     subcommands:
-      exec:
+      exec: &pnpm-exec
         aliases: dlx
         valued: *pnpm
         switches: *pnpm-switches
         runs: [{unless: [-c, --shell-mode]}, {as: code, when: [-c, --shell-mode]}]
         directory: [-C, --dir]
+      recursive: {aliases: [multi, m], valued: *pnpm, switches: *pnpm-switches, subcommands: {exec: *pnpm-exec}}
     examples: {command: pnpm -r --filter web exec make, runs: make}
   yarn:
     valued: --cwd
@@ -107,6 +108,11 @@ programs:
       exec: {runs: code}
       run: {valued: [--cwd, -F, --filter], switches: [--bun, --silent, --watch, --hot], runs: maybe}
     examples: {command: bun exec 'make all', runs: make all}
+  shx:
+    switches: --silent
+    runs: command
+    place: applet
+    examples: {command: shx cp a b, runs: cp a b}
   lerna:
     subcommands:
       exec:
@@ -162,6 +168,7 @@ programs:
       exec: {runs: {skip: 1}}
     examples: {command: direnv exec . make, runs: make}
   nix:
+    paired: [--option, --arg, --argstr, --override-input]
     subcommands:
       develop: {aliases: shell, runs: [{after: [-c, --command]}, input], environment: {reset: [-i, --ignore-environment]}}
       run: {runs: maybe}

@@ -132,10 +132,18 @@ programs:
     runs: [command, input]
     examples: {command: firejail --net=none make, runs: make}
   bwrap:
-    # Its options take up to three values each, so only `--` says where the command starts.
-    runs: [{after: --}, maybe]
+    paired: [--bind, --bind-try, --ro-bind, --ro-bind-try, --dev-bind, --dev-bind-try, --symlink, --setenv, --chmod,
+      --file, --bind-data, --ro-bind-data, --bind-fd, --ro-bind-fd]
+    valued: [--proc, --dev, --tmpfs, --dir, --remount-ro, --uid, --gid, --hostname, --perms, --cap-add, --cap-drop]
+    switches: [--unshare-all, --share-net, --unshare-user, --unshare-ipc, --unshare-pid, --unshare-net, --unshare-uts,
+      --die-with-parent, --new-session, --as-pid-1]
+    runs: command
     directory: --chdir
-    examples: {command: bwrap --bind / / -- make, runs: make}
+    environment: {reset: --clearenv, unset: --unsetenv}
+    examples: {command: bwrap --ro-bind / / --dev /dev make, runs: make}
+  capsh:
+    runs: {as: shell-arguments, after: --}
+    examples: {command: capsh --drop=cap_net_raw -- -c make, runs: [sh -c make, make]}
   sandbox-exec:
     valued: [-f, -n, -p, -D]
     runs: command

@@ -21,12 +21,13 @@ programs:
     examples: {command: valgrind -q --leak-check=full make, runs: make}
   perf:
     subcommands:
-      stat:
-        aliases: [record, trace]
+      stat: &perf
+        aliases: [record, trace, ftrace]
         valued: [-e, --event, -o, --output, -r, --repeat, -F, --freq, -C, --cpu, -p, --pid, -t, --tid, -x, -c, --count,
           --call-graph, -D, --delay, -I, -M, --metrics, -m, --mmap-pages, -G, --cgroup, -u, --uid]
         switches: [-a, --all-cpus, -g, -d, --detailed, -v, -q, -s, -i, -b, -n, -B]
         runs: [command, {code: [--pre, --post]}]
+      sched: {aliases: [mem, c2c, lock, kmem, kvm, timechart], subcommands: {record: *perf}}
     examples: {command: perf record --call-graph dwarf make, runs: make}
   gdb:
     also: rust-gdb
@@ -43,8 +44,9 @@ programs:
     examples: {command: rr record make, runs: make}
   hyperfine:
     valued: [-w, --warmup, -r, --runs, -m, --min-runs, -M, --max-runs, -n, --command-name, -S, --shell, -u,
-      --time-unit, --style, --sort, --input, --output, -P, --parameter-scan, -L, --parameter-list, -D,
+      --time-unit, --style, --sort, --input, --output, -D,
       --export-json, --export-csv, --export-markdown]
+    paired: [-P, --parameter-scan, -L, --parameter-list]
     runs: {as: each-code, code: [-p, --prepare, -c, --cleanup, -s, --setup, -C, --conclude, --reference]}
     examples: {command: "hyperfine make --prepare 'make clean' ninja", runs: [make, make clean, ninja]}
   concurrently:
@@ -101,7 +103,8 @@ programs:
     runs: {code: -c}
     subcommands:
       new-session:
-        aliases: [new, new-window, neww, split-window, splitw, respawn-pane, respawnp, respawn-window, respawnw]
+        # It takes any start of a name that fits no other.
+        aliases: [new, new-s, new-window, new-w, neww, split-window, split, split-w, splitw, respawn-pane, respawnp, respawn-window, respawnw]
         valued: [-f, -F, -l, -n, -p, -s, -t, -x, -y]
         switches: [-a, -A, -b, -d, -D, -E, -h, -I, -k, -P, -S, -v, -X, -Z]
         runs: command-or-code
@@ -123,6 +126,13 @@ programs:
       - {command: "tmux new -d -s job 'make all'", runs: make all}
       - {command: "tmux new -d echo 'a; make'", runs: "echo 'a; make'"}
       - {command: 'tmux new -d \; new-window make', runs: make}
+  tsp:
+    also: [nq, task-spooler]
+    valued: [-L, -D, -N]
+    switches: [-n, -f, -g, -m, -d, -q, -E]
+    inert: [-l, -t, -c, -C, -K, -k, -r, -w, -S]
+    runs: command
+    examples: {command: tsp -L build make, runs: make}
   zellij:
     subcommands:
       run: {aliases: r, runs: {after: --}, directory: --cwd}

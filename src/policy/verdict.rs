@@ -72,7 +72,7 @@ impl Block {
     ) -> Self {
         let written = Text::parsed(invocation.span.text()).to_string();
         let is_expanded = |word: &Field| {
-            word.span.text().contains(['$', '`', '{']) && !word.as_str().starts_with("{}")
+            word.span.text().contains(['$', '`', '{']) && !word.span.text().contains("{}")
         };
         let expanded = invocation.expanded().to_string();
         let says_more = invocation.words.iter().any(is_expanded) && !expanded.contains('…');

@@ -38,6 +38,7 @@ pub struct Arguments<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Takes {
     Value,
+    Pair,
     Attached,
     Nothing,
     Unlisted,
@@ -76,6 +77,10 @@ impl<'a> Arguments<'a> {
         &self.operands[self.leading..]
     }
 
+    pub fn has_unlisted_subcommand(&self) -> bool {
+        self.leading > 0 && std::ptr::eq(self.entry, &*UNLISTED)
+    }
+
     /// For a program whose options end at its first operand: those options, and the words from there.
     pub fn split(&self) -> (Options<'_, 'a>, &'a [Field]) {
         let start = self.own_operands().first().map_or(self.words.len(), |first| first.index);
@@ -93,6 +98,12 @@ impl<'a> Reader<'a> {
         let word = self.read.words.get(self.next)?;
         self.next += 1;
         Some(word)
+    }
+
+    /// Goes past two values, and gives the second.
+    fn take_pair(&mut self) -> Option<(&'a Field, usize)> {
+        self.take();
+        self.take().map(|second| (second, 0))
     }
 
     fn word(&mut self, word: &'a Field) {
@@ -151,6 +162,8 @@ impl<'a> Reader<'a> {
         let is_it = |flag: &Flag| is_it(flag.as_ref());
         if entry.attached.iter().any(is_it) {
             Takes::Attached
+        } else if entry.paired.iter().any(is_it) {
+            Takes::Pair
         } else if entry.valued().any(is_it) {
             Takes::Value
         } else if entry.switches().any(is_it) {
@@ -172,6 +185,7 @@ impl<'a> Reader<'a> {
             Takes::Value if given.value.is_none() => {
                 given.value = self.take().map(|next| (next, 0))
             }
+            Takes::Pair => given.value = self.take_pair(),
             Takes::Unlisted => self.doubt = given.value.is_none() && style != Style::Signal,
             _ => {}
         }
@@ -208,6 +222,7 @@ impl<'a> Reader<'a> {
             let (name, is_last) = (&text[at..=at], at + 1 == text.len());
             let takes = self.takes(|flag| flag.strip_prefix('-') == Some(name));
             let value = match takes {
+                Takes::Pair => self.take_pair(),
                 Takes::Value if values_follow => self.take().map(|next| (next, 0)),
                 Takes::Value | Takes::Attached if !is_last => Some((word, at + 1)),
                 // This letter may be part of an earlier one's value.

@@ -9,7 +9,7 @@ use crate::work::{Cost, Costly};
 
 /// A program about to be run, and what is known around it.
 #[derive(Clone, Copy)]
-pub struct Call<'a> {
+pub struct Call<'a, 'b> {
     pub program: &'a Field,
     pub args: &'a [Field],
     pub directories: &'a Directories,
@@ -19,7 +19,7 @@ pub struct Call<'a> {
     pub is_ruled: &'a dyn Fn(&str) -> bool,
     /// Something reads its output.
     pub is_heard: bool,
-    pub budget: &'a Budget,
+    pub budget: &'b Budget,
 }
 
 /// What a program does.

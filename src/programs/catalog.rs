@@ -86,7 +86,7 @@ impl Catalog {
         own.chain(added.iter().map(|added| &*added.entry))
     }
 
-    pub fn behaviour<'a>(&self, call: &Call<'a>) -> Result<Behaviour<'a>, Limit> {
+    pub fn behaviour<'b>(&self, call: &Call<'_, 'b>) -> Result<Behaviour<'b>, Limit> {
         let name = call.program.text.base_name();
         let mut found = Behaviour::new(call.budget);
         for entry in self.entries(name.as_str()) {
@@ -153,6 +153,8 @@ fn describe(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result
     });
     if !is_known && entry.runs.iter().any(|run| run.kind == Some(Kind::Maybe)) {
         guess::launch(call, arguments, found)?;
+    } else if arguments.has_unlisted_subcommand() {
+        guess::launch_in_subcommand(call, found)?;
     }
     match entry.prints {
         _ if !call.is_heard => Ok(()),

@@ -6,7 +6,7 @@ use super::arguments::Arguments;
 use super::behaviour::{Behaviour, Call, Lookup, Setting, Task};
 use super::entry::Entry;
 use super::listed::{entry_of, shipped};
-use crate::syntax::Limit;
+use crate::syntax::{Limit, is_name};
 use crate::text::Field;
 
 /// How many of its operands are each taken for a program.
@@ -15,27 +15,50 @@ const MAX_GUESSES: usize = 8;
 /// Launches the words from each operand that names a program of the catalog or of a rule. After
 /// `--` that is unmistakable. Anywhere else it is a guess, which few rules act on.
 pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
-    let names_program = |word: &Field| {
-        let name = word.text.base_name();
-        name.is_literal() && (shipped(name.as_str()).is_some() || (call.is_ruled)(name.as_str()))
-    };
-    let mut launch = |start: usize, is_guess| {
-        let setting =
-            Rc::new(Setting { is_guess, lookup: Lookup::OtherPath, ..Setting::via(call.program) });
-        found.launch(Task::Command(arguments.words[start..].to_vec()), &setting)
-    };
-    if let Some(dashes) = arguments.dashes
-        && arguments.words.get(dashes + 1).is_some_and(names_program)
-    {
-        return launch(dashes + 1, false);
+    if let Some(words) = after_dashes(call, arguments.words) {
+        return found.launch(Task::Command(words.to_vec()), &Rc::new(setting(call)));
     }
-    let programs = arguments.own_operands().iter().filter(|operand| names_program(operand.word));
-    for operand in programs.take(MAX_GUESSES) {
-        launch(operand.index, true)?;
+    let operands = arguments.own_operands().iter();
+    for operand in operands.filter(|operand| names_program(call, operand.word)).take(MAX_GUESSES) {
+        guess(call, &arguments.words[operand.index..], found)?;
         // The catalog says what the words after one of its programs are: `wrap grep rm -r /etc`.
         if !operand.may_be_value && entry_of(operand.word).is_some_and(Entry::explains_operands) {
             break;
         }
     }
     Ok(())
+}
+
+/// For a subcommand that a program's entry lacks. What follows its `--` is more often paths or a
+/// test's name than a command, so even that is only a guess.
+pub fn launch_in_subcommand(call: &Call, found: &mut Behaviour) -> Result<(), Limit> {
+    match after_dashes(call, call.args) {
+        Some(words) => guess(call, words, found),
+        None => Ok(()),
+    }
+}
+
+fn guess(call: &Call, words: &[Field], found: &mut Behaviour) -> Result<(), Limit> {
+    let setting = Rc::new(Setting { is_guess: true, ..setting(call) });
+    found.launch(Task::Command(words.to_vec()), &setting)
+}
+
+fn setting(call: &Call) -> Setting {
+    Setting { lookup: Lookup::OtherPath, ..Setting::via(call.program) }
+}
+
+/// The first command that follows a `--`, perhaps after some `NAME=value`.
+fn after_dashes<'a>(call: &Call, words: &'a [Field]) -> Option<&'a [Field]> {
+    let is_assignment =
+        |word: &&Field| word.as_str().split_once('=').is_some_and(|(name, _)| is_name(name));
+    let dashes = (0..words.len()).filter(|&at| words[at].text == "--");
+    dashes.take(MAX_GUESSES).find_map(|at| {
+        let start = at + 1 + words[at + 1..].iter().take_while(is_assignment).count();
+        names_program(call, words.get(start)?).then(|| &words[start..])
+    })
+}
+
+fn names_program(call: &Call, word: &Field) -> bool {
+    let name = word.text.base_name();
+    name.is_literal() && (shipped(name.as_str()).is_some() || (call.is_ruled)(name.as_str()))
 }

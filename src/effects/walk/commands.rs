@@ -7,7 +7,7 @@ use crate::programs::{Behaviour, Call};
 use crate::syntax::Simple;
 use crate::text::{Field, Hole, Text};
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
     pub(super) fn simple(&mut self, simple: &Simple) -> Walked {
         let (span, first_substitution) = (&simple.span, self.findings.next());
         self.findings.point_at(span);
@@ -82,16 +82,7 @@ impl Walk<'_> {
         if name.has_holes() || name.has_star() {
             return self.run_computed(command);
         }
-        let Behaviour { launches, mut accesses, printed, .. } =
-            self.knowledge.catalog.behaviour(&Call {
-                program,
-                args,
-                directories: &self.state.directories(),
-                contents: &|path| self.streams.file(path)?.text.clone(),
-                is_ruled: self.knowledge.is_ruled,
-                is_heard: self.streams.is_heard(),
-                budget: self.budget,
-            })?;
+        let Behaviour { launches, mut accesses, printed, .. } = self.behaviour(program, args)?;
         accesses.extend_from_slice(command.redirected);
         let number = self.record(command.words, accesses, command.span)?;
         self.builtin(name.as_str(), command, number)?;
@@ -101,6 +92,18 @@ impl Walk<'_> {
         self.any_of(&printed, |walk, text| {
             walk.print(text);
             Ok(())
+        })
+    }
+
+    fn behaviour(&self, program: &Field, args: &[Field]) -> Walked<Behaviour<'a>> {
+        self.knowledge.catalog.behaviour(&Call {
+            program,
+            args,
+            directories: &self.state.directories(),
+            contents: &|path| self.streams.file(path)?.text.clone(),
+            is_ruled: self.knowledge.is_ruled,
+            is_heard: self.streams.is_heard(),
+            budget: self.budget,
         })
     }
 
@@ -117,6 +120,12 @@ impl Walk<'_> {
         self.findings.shape(number..number + 1, Shape::ComputedProgram);
         self.print(&Hole::Unknown.into());
         let vanished = command.words.iter().take_while(|word| word.vanishes).count();
+        // It may be a wrapper, as a program that the catalog lacks may.
+        if let ([program, args @ ..], 0) = (command.words, vanished) {
+            for launch in &self.behaviour(program, args)?.launches {
+                self.launch(launch, command, number)?;
+            }
+        }
         let mut words = command.words[vanished..].to_vec();
         match words.first_mut() {
             Some(_) if vanished > 0 => {}

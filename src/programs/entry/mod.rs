@@ -44,6 +44,9 @@ pub struct Entry {
     /// The options that take a value, besides those whose value another key uses.
     #[serde(default)]
     pub valued: List<Flag>,
+    /// The options that take two values, as in `--bind SOURCE TARGET`.
+    #[serde(default)]
+    pub paired: List<Flag>,
     /// The options that take a value only in the same word, as in `-i.bak`.
     #[serde(default)]
     pub attached: List<Flag>,

@@ -218,7 +218,9 @@ impl<'a> Expression<'a> {
         let Some(value) = self.take() else { return files.picked() };
         let pattern = value.part(|value| &value[..value.floor_char_boundary(NAME_MAX)]).activated();
         match name {
-            "-type" | "-xtype" if value.as_str().contains(['f', 'd']) => files.typed(),
+            "-type" | "-xtype" if value.as_str().contains(['f', 'd']) => {
+                files.typed(value.as_str())
+            }
             "-regex" | "-iregex" if *value == ".*" => files.clone(),
             _ if NAME_TESTS.contains(&name) && pattern.is_all_stars() => files.clone(),
             "-name" | "-iname" => files.named(pattern),

@@ -96,8 +96,10 @@ impl Search {
         let mut paths = Vec::new();
         for root in self.roots.iter().filter(|root| !root.may_be_empty()) {
             if selection.has_all {
-                // A starting point may be a file itself.
-                if self.depth == 0 || !self.is_below {
+                // A starting point may be a file itself, unless it is the working directory or above.
+                let is_left_out =
+                    selection.has_no_folder && matches!(root.as_str(), "." | "./" | "..");
+                if !is_left_out && (self.depth == 0 || !self.is_below) {
                     paths.push(root.clone());
                 }
                 if self.depth > 0 && (self.is_below || selection.is_typed) {

@@ -12,6 +12,8 @@ pub struct Selection {
     pub has_all: bool,
     /// That holds only for the files of one type.
     pub is_typed: bool,
+    /// That type is not the folder.
+    pub has_no_folder: bool,
     /// Patterns by which files were picked.
     pub names: Vec<Text>,
 }
@@ -32,14 +34,16 @@ impl Selection {
     }
 
     /// Those of a type that most files or folders have.
-    pub fn typed(&self) -> Self {
-        Self { is_typed: true, ..self.clone() }
+    pub fn typed(&self, letters: &str) -> Self {
+        let has_no_folder = self.has_no_folder || !letters.contains('d');
+        Self { is_typed: true, has_no_folder, ..self.clone() }
     }
 
     /// Those that are here or in `other`.
     pub fn or(mut self, other: Self) -> Self {
         if other.has_all {
             self.is_typed = other.is_typed && (self.is_typed || !self.has_all);
+            self.has_no_folder = other.has_no_folder && (self.has_no_folder || !self.has_all);
             self.has_all = true;
         }
         for name in other.names {

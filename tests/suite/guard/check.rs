@@ -63,6 +63,7 @@ fn advice_repeats_the_words_as_they_are_written() {
 #[test]
 fn a_refusal_explains_what_the_command_does_not_show() {
     assert!(refusal("t=/usr; rm -rf \"$t\"").contains("that is: rm -rf /usr\n"));
+    assert!(!refusal("find src -type f -exec rm {} +").contains("that is:"));
     assert!(refusal("rm -rf \"$BUILD\"/*").contains("makes this /*. Write ${BUILD:?}"));
     assert!(refusal("echo \"a; rm b").contains(
         "(a double quote is never closed), so it was read loosely. Mend it, or simplify"

@@ -49,6 +49,7 @@ fn every_place_is_changed_and_nothing_else() {
         "cat > clean.sh <<'E'\nrm a\nE\n@ b",
         "printf 'ls\\n@ a\\n' | sh",
         "clean='@ -rf a'; $clean; retry() { \"$%\"; }; retry @ b",
+        "find . -type f | xargs -n1 echo @ | sh",
         "env -S '@ a'; parallel @ ::: b c",
     ];
     assert_resent("forge-bash trash", &cases);
