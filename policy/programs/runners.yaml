@@ -65,7 +65,8 @@ programs:
   npm:
     valued: &npm [-w, --workspace, --prefix, -C, --package, --cache, --registry, --userconfig, --loglevel, --script-shell]
     switches: &npm-switches [-y, --yes, --no, -s, --silent, -q, --quiet, -g, --global, --workspaces, -ws,
-      --include-workspace-root, --no-install, --offline, --prefer-offline, --prefer-online, --ignore-existing, --bun]
+      --include-workspace-root, --no-install, --offline, --prefer-offline, --prefer-online, --ignore-existing, --bun,
+      -f, --force, --legacy-peer-deps, --ignore-scripts, --if-present, --verbose]
     subcommands:
       exec: {aliases: x, valued: *npm, switches: *npm-switches, runs: &npx [command, {code: [-c, --call]}]}
       explore: {runs: {as: code, after: --}}

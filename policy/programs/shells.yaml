@@ -17,7 +17,9 @@ programs:
       - {command: bash -norc -c make, runs: make}
       - {command: bash -n <<< make, runs: []}
   fish:
+    also: [elvish, xonsh, nu]
     language: shell
+    style: getopt
     valued: [-d, --debug, -o, --debug-output, -f, --features, -p, --profile]
     switches: [-i, --interactive, -l, --login, -N, --no-config, -P, --private]
     inert: [-n, --no-execute, -v]

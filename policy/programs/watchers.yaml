@@ -67,7 +67,7 @@ programs:
     valued: [-e, --exts, -w, --watch, -W, --watch-non-recursive, -i, --ignore, -f, --filter, -d, --debounce, --poll,
       -s, --signal, --stop-signal, --stop-timeout, --delay-run, -o, --on-busy-update, --shell, --project-origin,
       --ignore-file, --filter-file, --emit-events-to]
-    switches: [-r, --restart, -c, --clear, -p, --postpone, -N, --notify, -q, --quiet, -v, --no-vcs-ignore]
+    switches: [-r, --restart, -p, --postpone, -N, --notify, -q, --quiet, -v, --no-vcs-ignore]
     runs: [{as: code, unless: -n}, {when: -n}]
     directory: --workdir
     environment: {set: [-E, --env]}

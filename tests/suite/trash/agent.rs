@@ -3,13 +3,17 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::support::Client;
 
-/// Has `rm` refused by `tool`, sends what is offered, and restores. The server has no forge-bash on its PATH.
+/// Has `rm` refused by `tool`, sends what is offered, and restores.
 fn round_trip(scratch: &Scratch, tool: &str, mut arguments: Value) {
     let (build, odd) = (scratch.path("project/build"), scratch.write("project/-a b", ""));
     make_build(&build);
     let before = snapshot(&build);
-    let mut client = scratch.serve(&[]);
+    let mut server = scratch.command(&[]);
+    // Else what `mktemp` makes would stay in the trash of the real temp folder.
+    server.env("TMPDIR", scratch.path(""));
+    let mut client = Client::initialized(server);
     let mut call = |command: &str| {
         arguments["command"] = json!(command);
         client.call(tool, arguments.clone())
