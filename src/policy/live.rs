@@ -56,7 +56,7 @@ impl Latest {
     }
 }
 
-fn has_changed((path, before): &Reading) -> bool {
+pub(super) fn has_changed((path, before): &Reading) -> bool {
     let now = match path.metadata() {
         // A pipe, as from `--policy <(…)`, can be read only once.
         Ok(file) if !file.is_file() && !file.is_dir() => return false,

@@ -13,6 +13,7 @@ use super::index::Index;
 use super::matcher::Placeholders;
 use super::paths::{home, located, user_path};
 use super::rule::Rule;
+use super::runtime::may_watch;
 use super::yaml::{MAX_BYTES, Source, Step};
 use super::{DEFAULT_PACKS, Policy};
 use crate::forms::Scalar;
@@ -80,18 +81,20 @@ impl Places {
     }
 
     pub fn load(&self) -> Loaded {
-        self.load_from(Vec::new())
+        let mut loader = Loader::default();
+        Loaded { policy: loader.load(self), readings: loader.readings }
     }
 
-    /// Takes each of `readings` in place of the file that is there now.
-    pub fn load_from(&self, readings: Vec<Reading>) -> Loaded {
-        let mut loader = Loader { readings, ..Loader::default() };
-        Loaded { policy: loader.load(self), readings: loader.readings }
+    /// Only what is needed to judge `program` at run time, since each `rm` of a build waits for this.
+    /// `readings` stand for the files, and are known to load.
+    pub fn load_for(&self, program: &str, readings: Vec<Reading>) -> Result<Policy, LoadError> {
+        Loader { readings, only_for: Some(program.into()), ..Loader::default() }.load(self)
     }
 }
 
 #[derive(Default)]
 struct Loader {
+    only_for: Option<String>,
     readings: Vec<Reading>,
     /// Each with the number of the top file that led to it.
     rules: Vec<(usize, Arc<Source>, usize, file::Rule)>,
@@ -215,7 +218,8 @@ impl Loader {
         let Some(pack) = PACKS.iter().find(|pack| pack.name == name) else {
             return Ok(false);
         };
-        if !self.packs.contains(&name) {
+        let is_needed = self.only_for.is_none() || pack.yaml.contains("runtime:");
+        if is_needed && !self.packs.contains(&name) {
             self.packs.push(pack.name);
             self.source(Source::shipped(format!("pack {name}"), pack), Path::new(""), false)?;
         }
@@ -260,9 +264,19 @@ impl Loader {
     }
 
     fn finish(&mut self) -> Result<Policy, LoadError> {
+        let mut catalog = Catalog::default();
+        for Added { name, entry, standing, .. } in &self.added {
+            catalog.add(name, entry, *standing);
+        }
+        if let Some(program) = &self.only_for {
+            self.rules.retain(|(.., rule)| may_watch(rule, program, &catalog));
+        }
         let audit = std::mem::take(&mut self.audit).with_defaults();
         let protected: Vec<PathBuf> = self.readings.iter().map(|(path, _)| path.clone()).collect();
-        let placeholders = Placeholders::new(&home(), &protected, &audit.path);
+        let names_them = |source: &Arc<Source>| source.text.contains("{policy_files}");
+        let is_used = self.only_for.is_none() || self.sources.iter().any(names_them);
+        let policy_files = if is_used { &protected[..] } else { &[] };
+        let placeholders = Placeholders::new(&home(), policy_files, &audit.path);
         let mut rules: Vec<Rule> = Vec::new();
         // The host's file and the user's are edited apart, so neither can break the other by an id.
         let mut ids = std::collections::HashMap::new();
@@ -277,10 +291,6 @@ impl Loader {
                 return Err(rule.error(&[Step::Key("id")], message));
             }
             rules.push(rule);
-        }
-        let mut catalog = Catalog::default();
-        for Added { name, entry, standing, .. } in &self.added {
-            catalog.add(name, entry, *standing);
         }
         Ok(Policy {
             index: Index::new(&rules).map_err(|error| LoadError::in_file("the policy", error))?,

@@ -3,23 +3,25 @@
 
 use std::collections::BTreeSet;
 
-use super::Policy;
 use super::matcher::{Matcher, Question, Subject, disk};
+use super::rule::Rule;
 use super::verdict::{Block, Verdict};
 use super::yaml::Step;
+use super::{Policy, file};
 use crate::effects::{Context, Invocation};
 use crate::forms::{List, Scalar};
+use crate::programs::Catalog;
 use crate::syntax::Budget;
 
 /// They give what they run a `PATH` of their own, so it is judged before they start.
 const ELEVATORS: [&str; 3] = ["sudo", "sudo-rs", "doas"];
 
-/// What `enable -a` lists. A script runs these without looking on `PATH`.
-const BUILTINS: &str = ". : [ alias bg bind break builtin caller cd command compgen complete \
+/// What `enable -a` lists, each between blanks. A script runs these without looking on `PATH`.
+const BUILTINS: &str = " . : [ alias bg bind break builtin caller cd command compgen complete \
     compopt continue declare dirs disown echo enable eval exec exit export false fc fg getopts hash \
     help history jobs kill let local logout mapfile popd printf pushd pwd read readarray readonly \
     return set shift shopt source suspend test times trap true type typeset ulimit umask unalias \
-    unset wait";
+    unset wait ";
 
 /// The key of a rule that a fault is in, and what it is.
 type Fault = (Step<'static>, String);
@@ -54,10 +56,23 @@ pub fn programs(
     if names.is_empty() || !names.iter().all(is_literal) {
         return cannot("it needs each program's literal name, in `program` or `runtime_programs`");
     }
-    match names.iter().find(|name| BUILTINS.split(' ').any(|builtin| builtin == *name)) {
+    match names.iter().find(|name| BUILTINS.contains(&format!(" {name} "))) {
         Some(name) => cannot(&format!("`{name}` is a builtin, for which no program starts")),
         None => Ok(names),
     }
+}
+
+/// Whether a sound rule can hold for what the stand-in for `program` judges.
+pub fn may_watch(rule: &file::Rule, program: &str, catalog: &Catalog) -> bool {
+    let listed =
+        if rule.runtime_programs.is_empty() { &rule.program } else { &rule.runtime_programs };
+    let is_it =
+        |Scalar(name): &Scalar| name.contains(['{', '\\']) || is_name_of(name, program, catalog);
+    rule.runtime.is_some() && (ELEVATORS.contains(&program) || listed.iter().any(is_it))
+}
+
+fn is_name_of(name: &str, program: &str, catalog: &Catalog) -> bool {
+    name == program || catalog.meanings(program).contains(&name)
 }
 
 impl Policy {
@@ -78,7 +93,13 @@ impl Policy {
     pub(crate) fn check_step(&self, command: &str, context: &Context) -> Verdict {
         let mut effects = self.effects(command, context, &Budget::default());
         let first = effects.invocations.first().and_then(Invocation::program);
-        if !first.is_some_and(|name| ELEVATORS.contains(&name.as_str())) {
+        let first = first.unwrap_or_default();
+        let is_elevator = ELEVATORS.contains(&first.as_str());
+        let watches = |rule: &&Rule| {
+            let mut names = rule.runtime_programs.iter();
+            names.any(|name| is_elevator || is_name_of(name, first.as_str(), &self.catalog))
+        };
+        if !is_elevator {
             // What it starts in its turn is judged then, on facts.
             effects.invocations.truncate(1);
         }
@@ -91,7 +112,7 @@ impl Policy {
             disk::name_emptied_tree(invocation);
             let subject = Subject::new(invocation, &self.catalog, &budget).on_disk();
             let candidates = self.candidates(&subject);
-            for rule in candidates.into_iter().filter(|rule| !rule.runtime_programs.is_empty()) {
+            for rule in candidates.into_iter().filter(watches) {
                 match rule.matches(&subject, Question::Holds) {
                     Ok(None) => {}
                     Ok(Some(_)) => return Verdict::Block(Block::of_step(rule, invocation)),

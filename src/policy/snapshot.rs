@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::live::has_changed;
 use super::load::{Places, Reading};
 use super::{LoadError, Policy, paths};
 
@@ -35,9 +36,9 @@ impl Snapshot {
         }
     }
 
-    /// The policy as its files are now, or else as it last loaded in the server. From here on this
-    /// process takes the server's home folder for its own.
-    pub fn load(self) -> Result<Policy, LoadError> {
+    /// The policy for judging `program`: as its files are now, or else as it last loaded in the server.
+    /// From here on this process takes the server's home folder for its own.
+    pub fn load(self, program: &str) -> Result<Policy, LoadError> {
         paths::adopt(self.variables);
         let reading = |(path, bytes): (OsString, Option<Vec<u8>>)| {
             (PathBuf::from(path), bytes.ok_or(io::ErrorKind::NotFound))
@@ -45,11 +46,12 @@ impl Snapshot {
         let readings: Vec<Reading> = self.files.into_iter().map(reading).collect();
         let places = Places::as_found(self.path.into(), &readings);
         if !self.is_fleeting
+            && readings.iter().any(has_changed)
             && let Ok(policy) = places.load().policy
         {
             return Ok(policy);
         }
-        places.load_from(readings).policy
+        places.load_for(program, readings)
     }
 }
 

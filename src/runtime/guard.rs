@@ -26,6 +26,7 @@ pub enum Backend {
 }
 
 pub struct Guard {
+    backend: Backend,
     folder: Folder,
     /// The file given with `--policy`.
     named: Option<PathBuf>,
@@ -63,7 +64,8 @@ impl Guard {
         let name = BuildHasherDefault::<DefaultHasher>::new().hash_one(settings);
         let folder = Folder::create(&format!("{name:016x}"))?;
         let (followed, running) = Default::default();
-        Ok(Self { folder, named: named.map(Path::to_owned), path, bash_env, followed, running })
+        let named = named.map(Path::to_owned);
+        Ok(Self { backend, folder, named, path, bash_env, followed, running })
     }
 
     pub fn folder(&self) -> &Path {
@@ -74,6 +76,9 @@ impl Guard {
     pub fn variables(&self) -> Variables {
         let mut variables = scripts::bash_env(&self.folder, self.bash_env.as_deref());
         let path = [self.folder().as_os_str(), &self.path].join(OsStr::new(":"));
+        if self.backend == Backend::OneShot && self.bash_env.is_none() {
+            variables.extend(scripts::spare_first_bash(&self.folder));
+        }
         variables.insert("PATH".into(), path);
         variables
     }

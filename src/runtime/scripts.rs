@@ -17,6 +17,14 @@ const CHAINED: &str = ".bash_env_chained";
 const OURS: &str = "ENV";
 const USERS: &str = "USERS_ENV";
 
+/// The variable that spares the next bash the file, and that this bash counts down.
+const SPARED: &str = "SPARED";
+
+/// For a bash that we start ourselves, which is no login shell and has no use for the plain file.
+pub fn spare_first_bash(folder: &Folder) -> Variables {
+    Variables::from([(folder.variable(SPARED).into(), "1".into())])
+}
+
 /// `BASH_ENV` and the variables that it needs. `users` is its value without them.
 pub fn bash_env(folder: &Folder, users: Option<&OsStr>) -> Variables {
     let file = folder.path().join(if users.is_some() { CHAINED } else { PLAIN });
@@ -32,7 +40,9 @@ pub fn bash_env(folder: &Folder, users: Option<&OsStr>) -> Variables {
 /// complain that it may not read it.
 fn expansion(folder: &Folder) -> String {
     let (ours, users) = (folder.variable(OURS), folder.variable(USERS));
-    format!("${{{ours}[EUID!={}]-${{{users}-}}}}", rustix::process::geteuid().as_raw())
+    let (user, spared) = (rustix::process::geteuid().as_raw(), folder.variable(SPARED));
+    // A variable that is no array has its value at the index 0, and none at 1.
+    format!("${{{ours}[EUID!={user}${{{spared}+||{spared}-->0}}]-${{{users}-}}}}")
 }
 
 pub fn write(folder: &Folder) -> io::Result<()> {

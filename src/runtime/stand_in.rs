@@ -65,7 +65,7 @@ fn judge(
     arguments: &[OsString],
 ) -> anyhow::Result<Option<String>> {
     let unreadable = || format!("cannot read its settings in {}", folder.path().display());
-    let policy = folder.policy().with_context(unreadable)?.load()?;
+    let policy = folder.policy().with_context(unreadable)?.load(&name.to_string_lossy())?;
     let words = [name].into_iter().chain(arguments.iter().skip(1).map(OsString::as_os_str));
     let words: Vec<_> = words.map(OsStr::to_string_lossy).collect();
     let command = shlex::try_join(words.iter().map(AsRef::as_ref))?;

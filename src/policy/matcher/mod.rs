@@ -109,7 +109,9 @@ impl Matcher {
         }
         let has_any_words = question.grants(invocation.words.iter().map(|word| &word.text));
         if !(has_any_words
-            || (self.has_subcommand(subject)? && self.has_flag(subject, question)?))
+            || (self.has_subcommand(subject)?
+                && self.has_flag(subject, question)?
+                && self.may_have_args(subject)?))
         {
             return Ok(None);
         }
@@ -120,6 +122,19 @@ impl Matcher {
         let holds = (has_any_words || finds(&self.args, args, subject)?)
             && (finds(&self.stdin, input, subject)? || question.grants(input));
         Ok(holds.then_some(evidence))
+    }
+
+    /// It spares most commands the resolving of their paths, which at run time reads the disk.
+    fn may_have_args(&self, subject: &Subject) -> Result<bool, Limit> {
+        for pattern in &self.args {
+            for arg in subject.invocation.args() {
+                Cost::scan(arg.text.len()).pay(subject.budget)?;
+                if pattern.may_find(&arg.text) {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(self.args.is_empty())
     }
 
     fn has_shape(&self, subject: &Subject) -> bool {

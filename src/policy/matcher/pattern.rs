@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::sync::OnceLock;
 
 use regex::Regex;
+use regex_syntax::hir::{Hir, HirKind, Literal};
 
 use crate::syntax::Limit;
 use crate::text::Text;
@@ -12,6 +13,8 @@ use crate::text::Text;
 #[derive(Debug)]
 pub struct Pattern {
     written: String,
+    /// Text that every match holds; empty if none is plain to see.
+    needle: String,
     built: OnceLock<Option<Regex>>,
 }
 
@@ -24,13 +27,28 @@ fn bad_regex(error: impl Display) -> String {
     format!("bad regex: {}", full.rsplit_once("error: ").map_or(&*full, |(_, cause)| cause))
 }
 
+fn needle(regex: &Hir) -> String {
+    match regex.kind() {
+        HirKind::Literal(Literal(bytes)) => str::from_utf8(bytes).unwrap_or_default().into(),
+        HirKind::Concat(parts) => {
+            parts.iter().map(needle).max_by_key(String::len).unwrap_or_default()
+        }
+        _ => String::new(),
+    }
+}
+
 impl Pattern {
     pub fn new(written: &str) -> Result<Self, String> {
-        regex_syntax::parse(written).map_err(bad_regex)?;
+        let needle = needle(&regex_syntax::parse(written).map_err(bad_regex)?);
         // A count such as `{9999}` can make a sound regex too large, which only building it shows.
         let is_counted = written.split('{').skip(1).any(|rest| rest.starts_with(char::is_numeric));
         let built = if is_counted { Some(regex(written)?).into() } else { OnceLock::new() };
-        Ok(Self { written: written.into(), built })
+        Ok(Self { written: written.into(), needle, built })
+    }
+
+    /// A test that is much cheaper than [`Self::finds`], and holds wherever that does.
+    pub fn may_find(&self, text: &Text) -> bool {
+        text.shown().contains(&self.needle)
     }
 
     /// If it can't be built, the command can't be judged.
@@ -43,6 +61,17 @@ impl Pattern {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_cheap_test_holds_wherever_the_regex_does() {
+        let texts = ["", "ab", "AB", "b", "cd", "é/**", "a-c"].map(Text::from);
+        for written in ["ab", "(?i)ab", "a?b", "ab|cd", r"/\*\*$", "^$", "(ab)*", "a.c", "é/"] {
+            let pattern = Pattern::new(written).unwrap();
+            let found = texts.iter().filter(|text| pattern.finds(text).unwrap());
+            assert!(found.clone().count() > 0 && found.clone().all(|text| pattern.may_find(text)));
+        }
+        assert!(!Pattern::new(r"/\*\*$").unwrap().may_find(&"a/b".into()));
+    }
 
     #[test]
     fn a_regex_that_is_too_large_is_an_error_and_never_a_miss() {

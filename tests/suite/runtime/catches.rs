@@ -94,6 +94,14 @@ fn the_terminal_catches_a_variable_from_an_earlier_call_whatever_the_rc_file_set
 }
 
 #[test]
+fn a_login_shell_that_takes_the_place_of_the_commands_bash_is_guarded() {
+    let place = Place::marking();
+    place.write("home/.bash_profile", place.filled("PATH=@/bin:/usr/bin:/bin"));
+    place.write("project/t.sh", "mark bad");
+    assert_eq!(place.agent().run("bash -l t.sh").status(), "exit:126");
+}
+
+#[test]
 fn a_step_that_kept_only_its_path_is_still_refused_and_told() {
     for backend in BOTH {
         let place = Place::marking();

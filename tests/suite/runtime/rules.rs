@@ -38,6 +38,21 @@ fn a_rule_with_no_program_holds_for_those_that_it_lists() {
 }
 
 #[test]
+fn a_rule_holds_under_an_alias_and_for_the_servers_own_files() {
+    let place = Place::new();
+    let rule =
+        "{id: a, message: m, program: '{mark,other}', paths: '{policy_files}', runtime: true}";
+    place.policy(format!("version: 1\nblocks: [{rule}]"));
+    place.write(
+        "home/.config/forge-bash/programs.yaml",
+        "version: 1\nprograms: {mark: {aliases: gmark}}",
+    );
+    place.program("bin/gmark", "true");
+    let code = "HOME=@/project gmark @/home/.config/forge-bash/policy.yaml";
+    assert_eq!(place.script(&mut place.agent(), BOTH[0], code).status(), "exit:126");
+}
+
+#[test]
 fn off_changes_nothing_in_the_environment() {
     for backend in BOTH {
         let place = Place::marking();

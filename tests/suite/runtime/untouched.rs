@@ -87,6 +87,12 @@ fn a_bash_that_is_no_login_shell_shows_no_sign_of_it() {
 }
 
 #[test]
+fn a_bash_that_keeps_bash_env_and_none_of_our_other_variables_starts_quietly() {
+    let code = r#"env -i BASH_ENV="${BASH_ENV-}" "$BASH" -uc 'echo hi'"#;
+    assert_eq!(same_without(Place::new, code), "hi\nexit:0");
+}
+
+#[test]
 fn the_users_own_bash_env_is_still_read() {
     for (backend, value) in BOTH.into_iter().zip(["~/own env", "$HOME/own env"]) {
         let place = Place::marking();
