@@ -8,10 +8,13 @@ include:
   - self-protect  # changing this policy or the audit log
 
 # More packs to include:
-#   git        reset --hard, clean -f, force-push and other ways to lose work
-#   no-delete  the ways around rm: find -delete, unlink, shred, one-liners
-#   infra      terraform destroy, kubectl delete namespace, DROP DATABASE
-#   system     shutdown, chmod -R on a system folder, curl | sh
+#   git                 reset --hard, clean -f, force-push and other ways to lose work
+#   no-delete           the ways around rm: find -delete, unlink, shred, one-liners
+#   infra               terraform destroy, kubectl delete namespace, DROP DATABASE, database resets
+#   system              shutdown, chmod -R on a system folder, pkill node, curl | sh
+#   stay-in-project     writing, moving or deleting outside the project and the temp folders
+#   secrets             reading .env files, private keys and credential files
+#   no-rm-outside-temp  in place of no-rm: rm passes in the temp folders
 # A file of your own is included by its relative path: ./team.yaml
 # Your own wrappers and tools are described in programs.yaml, beside this file.
 
@@ -28,6 +31,13 @@ blocks:
 #    examples:
 #      blocks: [git push -f origin main]
 #      allows: [git push origin main]
+#  - id: keep-customer-data
+#    reads: "{project}/data/**"   # also writes: and removes:, and "{temp}"
+#    unless: {reads: "*.md"}
+#    message: This is customer data.
+#    examples:
+#      blocks: [head data/users.csv]
+#      allows: [ls data, cat data/README.md]
 
 audit:
 #  path: ~/.local/state/forge-bash/audit.jsonl

@@ -5,5 +5,7 @@
 - /{Applications,Library,Network,System,Users,Volumes,cores,private,private/etc,private/var}
 - /usr/{bin,include,lib,lib32,lib64,libexec,local,sbin,share}
 - /var/lib
-- /mnt/c
-- /{home,Users,mnt/c/Users}/*
+- /{home,Users}/*
+# The drives of Windows, under WSL.
+- /mnt/{a..z}
+- /mnt/[a-z]/{Users,Users/*,Windows,Program Files}

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use crate::audit::{self, Event, Log, Reason, Step};
+use crate::audit::{self, Event, Log, Reason, Step, Writes};
 use crate::effects::{Context, Effects, Environment};
 use crate::format::Failure;
 use crate::policy::{AuditSettings, Block, Live, LoadError, Policy, Verdict};
+use crate::project::Project;
 use crate::resend::{self, OwnName};
 use crate::syntax::{Budget, Limit};
 
@@ -23,6 +24,7 @@ pub struct Request {
     pub command: String,
     /// An absolute path.
     pub cwd: PathBuf,
+    pub project: Project,
     /// The variables that the command will get.
     pub environment: Arc<Environment>,
     pub stdin: Option<String>,
@@ -40,6 +42,7 @@ pub struct Cleared {
     request: Arc<Request>,
     id: String,
     policy: Arc<Policy>,
+    writes: Writes,
     notes: Vec<String>,
 }
 
@@ -67,20 +70,27 @@ impl Gate {
         }
         let (policy, mut notes) = self.current_policy().await;
         let request = Arc::new(request);
-        let verdict = match request
-            .in_context(|context| policy.check_briefly(&request.command, context))
-        {
-            Some(verdict) => request.completed(verdict, &policy),
+        let brief = request
+            .in_context(|context| policy.assess_briefly(&request.command, context))
+            .map(|assessed| request.concluded(assessed, &policy));
+        let (verdict, writes) = match brief {
+            Some(concluded) => concluded,
             // A long check goes to another thread, so that other calls go on meanwhile.
             None => {
                 let (request, policy) = (request.clone(), policy.clone());
-                let judged = tokio::task::spawn_blocking(move || request.judge(&policy)).await;
-                judged.map_err(|error| Failure::not_run(format!("the check failed: {error}")))?
+                let judged = tokio::task::spawn_blocking(move || {
+                    let assessed =
+                        request.in_context(|context| policy.assess(&request.command, context));
+                    request.concluded(assessed, &policy)
+                });
+                judged
+                    .await
+                    .map_err(|error| Failure::not_run(format!("the check failed: {error}")))?
             }
         };
         let id = audit::new_id();
         let Some((rule, failure)) = refusal(&verdict) else {
-            return Ok(Cleared { request, id, policy, notes });
+            return Ok(Cleared { request, id, policy, writes, notes });
         };
         notes.extend(self.record(request.blocked(&id, rule, None)).await);
         notes.dedup();
@@ -95,6 +105,8 @@ impl Gate {
             tool: request.tool,
             command: &request.command,
             cwd: &request.cwd,
+            project: request.project.on_record(&request.cwd),
+            writes: &cleared.writes,
             client: request.client.as_deref(),
             policy: cleared.policy.digest(),
             session: request.session.as_deref(),
@@ -168,7 +180,7 @@ pub fn refusal(verdict: &Verdict) -> Option<(&str, Failure)> {
 }
 
 impl Request {
-    /// On this machine, with no input, from no client or session.
+    /// On this machine, in the project around `cwd`, with no input, from no client or session.
     pub fn new(
         tool: &'static str,
         command: String,
@@ -179,6 +191,7 @@ impl Request {
             tool,
             client: None,
             command,
+            project: Project::around(&cwd),
             cwd,
             environment,
             stdin: None,
@@ -191,6 +204,15 @@ impl Request {
     /// The verdict, with nothing recorded.
     pub fn judge(&self, policy: &Policy) -> Verdict {
         self.completed(self.in_context(|context| policy.check(&self.command, context)), policy)
+    }
+
+    /// The verdict to give, and what the log keeps of the effects, which can't leave their thread.
+    fn concluded(
+        &self,
+        (verdict, effects): (Verdict, Effects),
+        policy: &Policy,
+    ) -> (Verdict, Writes) {
+        (self.completed(verdict, policy), Writes::of(&effects))
     }
 
     /// `verdict`, with advice that works in the shell that the command is for.
@@ -242,6 +264,7 @@ impl Request {
         let real = self.cwd.canonicalize();
         let mut context = Context::new(real.as_deref().unwrap_or(&self.cwd), &self.environment);
         (context.stdin, context.remote) = (self.stdin.as_deref(), self.remote);
+        context.project = Some(&self.project);
         look(&context)
     }
 
@@ -251,6 +274,7 @@ impl Request {
             tool: self.tool,
             command: &self.command,
             cwd: &self.cwd,
+            project: self.project.on_record(&self.cwd),
             rule,
             client: self.client.as_deref(),
             session: self.session.as_deref(),

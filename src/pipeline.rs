@@ -15,6 +15,7 @@ use crate::audit::Reason;
 use crate::exec::{self, Bounds, Ended, Shell, Variables};
 use crate::format::{Failure, Formatter, Reply, Status};
 use crate::gate::{Gate, Request};
+use crate::project::Project;
 use crate::runtime::Backend;
 pub use directory::Directories;
 use stand_ins::StandIns;
@@ -62,6 +63,7 @@ pub struct Pipeline {
     /// Those of one-shot commands.
     stand_ins: StandIns,
     directories: Directories,
+    project: Project,
     slots: Semaphore,
     terminals: terminal::Terminals,
 }
@@ -80,12 +82,14 @@ impl Pipeline {
         let shell = Shell::new(&settings.shell, unattended).context("--shell")?;
         let terminals = terminal::Terminals::new(&settings, &gate, shell.path(), variables);
         let Settings { formatter, directories, .. } = settings;
+        let project = Project::around(directories.start());
         Ok(Self {
             gate,
             formatter,
             shell,
             stand_ins,
             directories,
+            project,
             slots: Semaphore::new(AT_ONCE),
             terminals,
         })
@@ -126,6 +130,7 @@ impl Pipeline {
             client: caller.client.clone(),
             command,
             cwd,
+            project: self.project.clone(),
             environment: self.shell.environment(),
             stdin,
             remote: false,

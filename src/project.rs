@@ -4,6 +4,54 @@ use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+/// What `{project}` stands for. It is looked for on disk once, when something first asks.
+#[derive(Debug, Clone)]
+pub struct Project(Arc<(PathBuf, OnceLock<Vec<PathBuf>>)>);
+
+impl Project {
+    /// The project that the absolute `directory` belongs to.
+    pub fn around(directory: &Path) -> Self {
+        Self(Arc::new((directory.into(), OnceLock::new())))
+    }
+
+    /// The project whose root is known to be `root`.
+    pub fn at(root: &Path) -> Self {
+        Self(Arc::new((root.into(), vec![root.into()].into())))
+    }
+
+    /// With links resolved.
+    pub fn root(&self) -> &Path {
+        &self.names()[0]
+    }
+
+    /// Its root, and then the paths through links by which the user came to it.
+    pub fn names(&self) -> &[PathBuf] {
+        let (directory, names) = &*self.0;
+        names.get_or_init(|| {
+            let real = directory.canonicalize().unwrap_or_else(|_| directory.clone());
+            let mut names = vec![root(&real).to_owned()];
+            let entered = std::env::var_os("PWD").map(PathBuf::from).unwrap_or_default();
+            for path in directory.ancestors().chain(entered.ancestors()) {
+                let is_new = path.is_absolute() && !names.iter().any(|name| name == path);
+                if is_new && path.canonicalize().is_ok_and(|real| real == names[0]) {
+                    names.push(path.into());
+                }
+            }
+            names
+        })
+    }
+
+    /// Its root, for a record whose `cwd` doesn't already say it.
+    pub fn on_record(&self, cwd: &Path) -> Option<&str> {
+        self.root().to_str().filter(|_| self.root() != cwd)
+    }
+
+    pub fn holds(&self, path: &Path) -> bool {
+        self.names().iter().any(|name| path.starts_with(name))
+    }
+}
 
 /// The root of the git work tree around the absolute path `directory`, if there is one.
 pub fn work_tree(directory: &Path) -> Option<&Path> {
@@ -33,11 +81,17 @@ fn path_in(file: &Path, prefix: &str) -> Option<PathBuf> {
 
 /// Those of `$TMPDIR`, `/tmp` and `/var/tmp` that exist, in that order, with symlinks resolved.
 pub fn temp_folders() -> Vec<PathBuf> {
-    let named = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
-    let absolute = named.iter().filter(|folder| folder.is_absolute());
-    let found = absolute.filter_map(|folder| folder.canonicalize().ok());
-    // With `TMPDIR=/`, every file would count as temporary.
-    found.filter(|folder| folder.parent().is_some()).collect()
+    named_temp_folders(std::env::temp_dir()).map(|(_, real)| real).collect()
+}
+
+/// The same where `$TMPDIR` is `tmpdir`, each as it is named and as it really is.
+pub fn named_temp_folders(tmpdir: PathBuf) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+    let named = [tmpdir, "/tmp".into(), "/var/tmp".into()];
+    named.into_iter().filter(|folder| folder.is_absolute()).filter_map(|folder| {
+        // With `TMPDIR=/`, every file would count as temporary.
+        let real = folder.canonicalize().ok().filter(|real| real.parent().is_some())?;
+        Some((folder, real))
+    })
 }
 
 /// The innermost of `temp_folders` that the absolute `path` lies in. None lies in itself.

@@ -31,3 +31,8 @@ pub fn entry_for(name: &str) -> Option<usize> {
     let at = NAMES.binary_search_by_key(&name, |(name, _)| name).ok()?;
     Some(NAMES[at].1)
 }
+
+/// The name of every program in the catalog.
+pub fn names() -> Vec<&'static str> {
+    NAMES.iter().map(|(name, _)| *name).collect()
+}

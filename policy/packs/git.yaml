@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../policy.schema.json
 # The git commands that lose work which was never committed or pushed.
 version: 1
+unless: {shape: inert}
 blocks:
   - id: git-reset-hard
     program: git
@@ -16,7 +17,6 @@ blocks:
     program: git
     subcommand: clean
     flags: [-f, --force]
-    unless: {flags: [-n, --dry-run]}
     message: git clean deletes untracked files for good.
     instead: git stash --include-untracked, or git clean -n to see what would go
     examples:
@@ -26,13 +26,46 @@ blocks:
   - id: git-checkout-discard
     program: git
     subcommand: checkout
-    args: '^(--|\./?|:/|\*)$'
-    unless: {flags: [--ours, --theirs]}
+    args: '^(--|--pathspec-from-file(=.*)?)$'
+    unless: &no-discard {flags: [--ours, --theirs, -b, -B, --orphan]}
     message: &checkout This checkout discards uncommitted changes.
     instead: git stash push, with the paths if you mean only some
     examples:
-      blocks: [git checkout -- ., git checkout ., git checkout HEAD -- src]
-      allows: [git checkout main, git checkout -b topic, git checkout --theirs -- a.txt]
+      blocks: [git checkout -- ., git checkout HEAD -- src]
+      allows: [git checkout main, git checkout main --, git checkout --theirs -- a.txt]
+
+  - id: git-checkout-path
+    program: git
+    subcommand:
+      - checkout * *
+      # No branch can have these names.
+      - checkout {.*,*/.*,/*,*/,:*,*.lock,*[*?]*}
+      - checkout {src,src/*}
+    unless: *no-discard
+    message: *checkout
+    instead: &or-switch git stash push -- PATH; or if that is a branch, git switch BRANCH
+    examples:
+      blocks: [git checkout ., git checkout HEAD~1 src, git checkout docs/, "git checkout '*.py'"]
+      allows: [git checkout -, git checkout -B main origin/main, git -C . checkout main]
+
+  - id: git-checkout-file
+    program: git
+    subcommand: checkout
+    # Only its name tells a lone file from a branch such as release/v1.2, 1.x or jane.doe.
+    paths:
+      - "*.{c,h,cc,cpp,cxx,hh,hpp,cu,m,mm,rs,go,mod,sum,zig,swift,java,kt,kts,scala,groovy,gradle,clj,cs,csproj,sln,fs}"
+      - "*.{py,pyi,pyx,pxd,ipynb,rb,erb,rake,gemspec,php,pl,pm,lua,r,R,jl,ex,exs,erl,hs,ml,el,vim,dart,sol,sh,bash,zsh,ps1,bat}"
+      - "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro,html,htm,css,scss,sass,less,j2,jinja,tpl,tmpl,snap}"
+      - "*.{json,jsonc,jsonl,yaml,yml,toml,ini,cfg,conf,config,env,properties,xml,plist,csv,tsv,sql,db,prisma,proto,graphql}"
+      - "*.{tf,tfvars,hcl,nix,mk,cmake,bzl,bazel,in,am,ac,md,mdx,rst,txt,adoc,tex,po,log,patch,svg,png,jpg,gif,ico,pdf}"
+      - "{Makefile,Dockerfile,Dockerfile.*,Containerfile,Gemfile,Rakefile,Pipfile,Procfile,Jenkinsfile,Vagrantfile,justfile}"
+      - "{README,LICENSE,CHANGELOG,CODEOWNERS}"
+    unless: *no-discard
+    message: *checkout
+    instead: *or-switch
+    examples:
+      blocks: [git checkout lib/app.py, git checkout Makefile]
+      allows: [git checkout release/v1.2, git checkout 1.x, git checkout jane.doe, git checkout -b fix/app.py]
 
   - id: git-checkout-force
     program: git
@@ -44,10 +77,42 @@ blocks:
       blocks: [git checkout -qf main, git switch --discard-changes main]
       allows: [git checkout -bfix, git switch -c fix]
 
+  - id: git-read-tree
+    program: git
+    subcommand: read-tree
+    flags: -u
+    args: ^--reset$
+    message: &overwrite This overwrites uncommitted changes.
+    instead: git stash first
+    examples:
+      blocks: git read-tree --reset -u HEAD
+      allows: [git read-tree --reset HEAD, git read-tree -m -u HEAD topic]
+
+  - id: git-force-overwrite
+    program: git
+    subcommand: [checkout-index, submodule deinit, submodule update]
+    flags: [-f, --force]
+    unless: {flags: [--prefix, --temp]}
+    message: *overwrite
+    instead: git stash first, in each submodule too
+    examples:
+      blocks: [git checkout-index -af, git submodule deinit -f lib, git submodule update --force]
+      allows: [git checkout-index -af --prefix=out/, git submodule update --init]
+
+  - id: git-worktree-remove
+    program: git
+    subcommand: worktree remove
+    flags: [-f, --force]
+    message: This deletes the work tree with its uncommitted changes.
+    instead: commit or stash there, then git worktree remove without --force
+    examples:
+      blocks: git worktree remove --force ../topic
+      allows: [git worktree remove ../topic, git worktree add -f ../topic]
+
   - id: git-restore
     program: git
     subcommand: restore
-    unless: {flags: [-S, --staged, --ours, --theirs, -h, --help]}
+    unless: {flags: [-S, --staged, --ours, --theirs]}
     message: &restore git restore discards uncommitted changes.
     instead: &stash git stash push -- PATH, or git restore --staged PATH to unstage only
     examples:
@@ -68,7 +133,6 @@ blocks:
     program: git
     subcommand: push
     flags: [-f, --force, --mirror]
-    unless: &dry {flags: [-n, --dry-run]}
     message: &force Force-pushing rewrites shared history.
     instead: &lease git push --force-with-lease
     examples:
@@ -79,7 +143,6 @@ blocks:
     program: git
     subcommand: push
     args: '^\+.'
-    unless: *dry
     message: *force
     instead: *lease
     examples:
@@ -100,7 +163,7 @@ blocks:
     program: git
     subcommand: branch
     flags: [-d, --delete]
-    args: '^(-f|--force)$'
+    args: '^(-[a-z]*f[a-z]*|--force?)$'
     message: *unmerged
     instead: *merged
     examples:
@@ -115,3 +178,40 @@ blocks:
     examples:
       blocks: [git stash drop, git stash clear]
       allows: [git stash pop, git stash push -m drop]
+
+  - id: git-rewrite-history
+    program: git
+    subcommand: [filter-branch, filter-repo]
+    message: &rewrite This rewrites the whole history, and can drop files and commits for good.
+    instead: &clone ask the user, who can run it on a fresh clone
+    examples:
+      blocks: [git filter-repo --invert-paths --path assets, git filter-branch -f HEAD]
+      allows: [git filter-repo --analyze, git rebase main]
+
+  - id: git-history-rewriter
+    program: [git-filter-repo, git-filter-branch, bfg]
+    message: *rewrite
+    instead: *clone
+    examples:
+      blocks: [git-filter-repo --force --path src, bfg --delete-files id_rsa]
+      allows: [git-filter-repo --analyze, pip install git-filter-repo]
+
+  - id: git-history-rewriter-script
+    program: [java, "python*"]
+    args: '(^|/)(bfg[^/]*\.jar|git[-_]filter[-_]repo(\.py)?)$'
+    unless: [{flags: --analyze}, {args: ^pipx?$}]
+    message: *rewrite
+    instead: *clone
+    examples:
+      blocks: [java -jar bfg-1.14.0.jar --delete-files id_rsa, python3 -m git_filter_repo --path src]
+      allows: python3 -m pip install git-filter-repo
+
+  - id: git-expire
+    program: git
+    subcommand: [reflog expire, gc, prune]
+    args: '^(--(expire|expire-unreachable|prune)=(now|all)|prune)$'
+    message: This deletes the commits that a reset or a rebase could be undone with.
+    instead: git gc, which keeps them for a while
+    examples:
+      blocks: [git reflog expire --expire=now --all, git gc --prune=now, git prune]
+      allows: [git gc, git remote prune origin, git prune -n]

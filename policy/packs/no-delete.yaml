@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../policy.schema.json
 # The ways around rm. Include it beside no-rm.
 version: 1
+unless: {shape: inert}
 blocks:
   - id: no-delete-find
     program: find
@@ -24,7 +25,6 @@ blocks:
   - id: no-delete-rsync
     program: rsync
     args: '^--(del|delete(-[a-z-]+)?|remove-source-files)$'
-    unless: {flags: [-n, --dry-run]}
     scope: local
     message: With this option rsync deletes files for good.
     instead: leave it out, or add --dry-run to list what would go and trash that
@@ -52,12 +52,26 @@ blocks:
 
   - id: no-delete-script
     program: *interpreters
-    # A statement that deletes, at the start of a line. Code that a script only quotes is indented
-    # or inside a string far more often than not.
-    stdin: '(?m)^(?:import [\w, ]+; *)?(?:shutil\.rmtree|os\.(?:remove|unlink)|fs\.(?:rm|unlink)Sync)\('
+    # A call that deletes, outside strings and comments: scripts that edit code quote many.
+    stdin: |
+      (?xs) \A
+      (?: [^"'`\#]
+        | \#[^\n]*\n | //[^\n]*\n
+        | """ (?: "?"? (?:[^"\\]|\\.) )* """
+        | ''' (?: '?'? (?:[^'\\]|\\.) )* '''
+        | " (?:[^"\\\n]|\\.)+ " | ""[^"]
+        | ' (?:[^'\\\n]|\\.)+ ' | ''[^']
+        | ` (?:[^`\\]|\\.)* `
+      )*
+      (?: (?: shutil\.rmtree | (?-u:\b)(?:os|Deno)\.remove | \.unlink | (?-u:\b)(?:fs|promises)\.rm | File\.delete
+            | (?-u:\b)(?:rm|unlink|remove)Sync | (?m:^)[\ \t]*(?:rmtree|remove_tree|unlink) ) \(
+        | FileUtils\.rm(?:_rf?|_f)?[\ (]
+        | (?m:^)[\ \t]*unlink\ ["'$@] )
     scope: local
     message: *code
     instead: *trash
     examples:
-      blocks: "python3 - <<E\nimport shutil\nshutil.rmtree('build')\nE"
-      allows: "cat > clean.py <<E\nshutil.rmtree('build')\nE"
+      blocks: "python3 - <<E\nimport shutil\nfor d in ['a']:\n    shutil.rmtree(d)\nE"
+      allows:
+        - "cat > clean.py <<E\nshutil.rmtree('build')\nE"
+        - "python3 - <<E\nnew = '''\n    os.remove(path)\n'''\nE"

@@ -58,6 +58,28 @@ blocks:
       blocks: forge-bash trash /usr/*
       allows: forge-bash trash /usr/local/share/app
 
+  - id: sr01-rsync-root
+    runtime: true
+    program: rsync
+    removes: "{roots}"
+    message: &mirror This would delete all that a system folder or a home folder holds and the source doesn't.
+    instead: &subfolder sync onto the subfolder that you mean, or leave --delete out
+    examples:
+      blocks: [rsync -a --delete out/ /, rsync -a --delete-after . ~, 'rsync -a --delete build/ "$DEST"/']
+      allows: [rsync -a --delete src/ ~/backup/, rsync -a --delete app /opt/, rsync -a out/ ~/, rsync -an --delete out/ /]
+
+  - id: sr01-rsync-remote-root
+    runtime: true
+    program: rsync
+    # A destination on another host reads as a relative path, whose first component is `host:`.
+    removes: ["*:{,~,.}", "*:/{bin,boot,etc,home,lib,opt,root,srv,usr,var,Users}", "*:/{home,Users}/*"]
+    args: '^[^-/][^/]*:'
+    message: *mirror
+    instead: *subfolder
+    examples:
+      blocks: ["rsync -a --delete out/ web:/", "rsync -a --delete out/ ada@web:", "rsync -a --delete out/ web:/home/ada"]
+      allows: ["rsync -a --delete out/ web:/var/www/", "rsync -a --delete web:/etc/ backup/"]
+
   - id: sr01-mkfs
     program: [mkfs*, newfs*]
     message: Making a file system erases what the device holds.
@@ -71,7 +93,9 @@ blocks:
     runtime: true
     runtime_programs: [dd, dcfldd, dc3dd, ddrescue, shred, wipefs, blkdiscard, sgdisk, mkswap, mke2fs, mkdosfs, mkntfs,
       mkfs, mkfs.btrfs, mkfs.exfat, mkfs.ext2, mkfs.ext3, mkfs.ext4, mkfs.f2fs, mkfs.fat, mkfs.msdos, mkfs.ntfs, mkfs.vfat,
-      mkfs.xfs, newfs, newfs_apfs, newfs_exfat, newfs_hfs, newfs_msdos]
+      mkfs.xfs, newfs, newfs_apfs, newfs_exfat, newfs_hfs, newfs_msdos, mkexfatfs, mkudffs, make-bcache, nwipe, wipe, scrub,
+      sg_format, sg_sanitize, fdisk, gdisk, cfdisk, cgdisk, sfdisk, gpt, badblocks, hdparm, nvme, cryptsetup, pvcreate,
+      pvremove, vgcreate, lvremove, mdadm, zpool, qemu-img, bmaptool, asr]
     writes:
       - /dev/{sd,hd,vd,xvd,dasd}[a-z]*
       - /dev/{nvme,mmcblk,md,dm-,loop,nbd,rbd,zd,pmem,mtdblock,disk,rdisk}[0-9]*
@@ -84,7 +108,7 @@ blocks:
       allows: [dd if=/dev/sda of=mbr.bin, make > /dev/null]
 
   - id: sr01-unknown-device
-    program: [dd, wipefs, shred, mke2fs, blkdiscard]
+    program: [dd, wipefs, shred, mke2fs, blkdiscard, mkswap, "{,c,s}{f,g}disk", badblocks, nvme, cryptsetup, pvcreate, mdadm]
     writes: /dev/*
     args: ^(of=)?/dev/…$
     message: *device
@@ -92,6 +116,38 @@ blocks:
     examples:
       blocks: dd if=os.img of=/dev/$DISK
       allows: dd if=os.img of=/dev/null
+
+  - id: sr01-parted
+    runtime: true
+    program: parted
+    paths: /dev/**
+    args: &changes '(^|\s)(mklabel|mktable|mkpart|mkpartfs|mkfs|rm|resize|resizepart|move)(\s|$)'
+    message: &table Changing a disk's partitions destroys what they hold.
+    instead: *image
+    examples:
+      blocks: [parted -s /dev/sdb mklabel gpt, parted /dev/sdb 'rm 1']
+      allows: [parted /dev/sda print, parted -s disk.img mklabel gpt]
+
+  - id: sr01-parted-input
+    program: parted
+    paths: /dev/**
+    stdin: *changes
+    message: *table
+    instead: *image
+    examples:
+      blocks: echo mklabel gpt | parted /dev/sdb
+      allows: echo print | parted /dev/sdb
+
+  - id: sr01-diskutil
+    runtime: true
+    program: diskutil
+    # Its verbs are read in any case, and it takes a disk by a bare name such as disk2.
+    args: '(?i)^(erase(Disk|Volume)|(partition|zero|random)Disk|secureErase|reformat|(split|merge)Partitions?|delete(Container|Volume|VolumeGroup))$'
+    message: Erasing or partitioning a disk destroys what it holds.
+    instead: ask the user to run it in their own shell
+    examples:
+      blocks: [diskutil eraseDisk APFS New disk2, diskutil apfs deleteContainer disk3]
+      allows: [diskutil list, diskutil info /dev/disk2, diskutil unmountDisk disk2]
 
   - id: sr01-fork-bomb
     shape: fork-bomb

@@ -15,6 +15,7 @@ programs:
     examples: {command: unlink a, removes: a}
   rimraf:
     also: [srm, del-cli]
+    inert: [-h, --dry-run]
     removes: {recursive: always}
     examples: {command: rimraf dist, removes: dist}
   shred:
@@ -69,9 +70,9 @@ programs:
     valued: [-S, --suffix, -m, --mode, -o, --owner, -g, --group, --strip-program]
     switches: [-b, -c, -C, --compare, -D, -p, --preserve-timestamps, -s, --strip, -T, -v, --verbose]
     target: *target
-    writes: {operands: destination, unless: [-d, --directory]}
+    writes: [{operands: destination, unless: [-d, --directory]}, {when: [-d, --directory]}]
     reads: {operands: sources, unless: [-d, --directory]}
-    examples: [{command: install -m 755 a bin, writes: [bin, bin/a]}, {command: install -d a b, writes: []}]
+    examples: [{command: install -m 755 a bin, writes: [bin, bin/a]}, {command: install -d a b, writes: [a, b]}]
   ditto:
     writes: {operands: destination, recursive: always}
     reads: {operands: sources, recursive: always}
@@ -86,12 +87,17 @@ programs:
       --no-perms, --no-owner, --no-group, --no-times, --human-readable, --itemize-changes, --mkpath, --size-only]
     inert: [-n, --dry-run, --list-only]
     writes:
-      - {operands: destination, recursive: &synced [-r, --recursive, -a, --archive],
-         replaces: [--delete, --del, --delete-before, --delete-during, --delete-delay, --delete-after, --delete-excluded]}
+      - {operands: destination, recursive: &synced [-r, --recursive, -a, --archive]}
       - {value: [--log-file, --write-batch]}
-    removes: {operands: sources, when: --remove-source-files}
+    removes:
+      - {operands: sources, when: --remove-source-files}
+      - {operands: mirrored, recursive: always,
+         when: [--delete, --del, --delete-before, --delete-during, --delete-delay, --delete-after, --delete-excluded]}
     reads: {operands: sources, recursive: *synced}
-    examples: [{command: rsync -a a out --timeout 5, writes: [out, out/a]}, {command: rsync -an a out, writes: []}]
+    examples:
+      - {command: rsync -a a out --timeout 5, writes: [out, out/a], removes: []}
+      - {command: rsync -a --delete a b/ out, removes: [out/a, out]}
+      - {command: rsync -an a out, writes: []}
   scp:
     valued: [-c, -D, -F, -i, -J, -l, -o, -P, -S, -X]
     switches: [-A, -B, -C, -O, -p, -q, -T, -v]
@@ -120,8 +126,33 @@ programs:
     writes: all
     prints: input
     examples: {command: tee -a log, writes: log}
-  mkdir: {aliases: gmkdir, also: [rmdir, sleep, mkfifo, sync], prints: nothing}
-  mktemp: {aliases: gmktemp, prints: temporary-path}
+  mkdir:
+    aliases: gmkdir
+    also: mkfifo
+    valued: [-m, --mode]
+    switches: [-p, --parents, -v, --verbose]
+    writes: all
+    prints: nothing
+    examples: {command: mkdir -m 700 a, writes: a}
+  rmdir:
+    aliases: grmdir
+    removes: all
+    prints: nothing
+    examples: {command: rmdir a, removes: a}
+  mknod:
+    valued: [-m, --mode]
+    writes: first
+    examples: {command: mknod a p, writes: a}
+  link:
+    writes: rest
+    examples: {command: link a b, writes: b}
+  sleep: {also: sync, prints: nothing}
+  mktemp:
+    aliases: gmktemp
+    switches: [-d, --directory, -q]
+    writes: [{unless: [-t, -p, --tmpdir, -u, --dry-run]}, {folder: -p}]
+    prints: temporary-path
+    examples: [{command: mktemp -d a.XXX, writes: a.XXX}, {command: mktemp -p out, writes: out/…}]
   chmod: {aliases: gchmod, style: getopt}
   chown: {aliases: gchown, style: getopt}
   chgrp: {aliases: gchgrp, style: getopt}
@@ -135,7 +166,7 @@ programs:
     runs: {code: [-I, --use-compress-program, --to-command]}
     writes:
       - {value: [-f, --file], when: [-c, --create, -r, --append, -u, --update, -A, --catenate, --concatenate, --delete]}
-      - {folder: [-C, --directory], when: [-x, --extract, --get], unless: [-O, --to-stdout]}
+      - {folder: [-C, --directory], here: true, when: [-x, --extract, --get], unless: [-O, --to-stdout]}
     removes: {recursive: always, when: --remove-files}
     reads:
       - {recursive: always, when: [-c, --create, -r, --append, -u, --update]}
@@ -166,7 +197,7 @@ programs:
     examples: {command: zip -r a.zip src, writes: a.zip, reads: src}
   unzip:
     valued: -P
-    writes: {folder: -d, unless: [-l, -t, -p, -c, -v, -z, -Z]}
+    writes: {folder: -d, here: true, unless: [-l, -t, -p, -c, -v, -z, -Z]}
     reads: first
     examples: [{command: unzip -o a.zip -d out, writes: out/…}, {command: unzip -l a.zip -d out, writes: []}]
   cpio:
@@ -176,15 +207,21 @@ programs:
     valued: [-H, --header, -X, --request, -u, --user, -A, --user-agent, -e, --referer, -b, --cookie, -F, --form, -m,
       --max-time, -w, --write-out, -x, --proxy, -r, --range, -C, --connect-timeout, --retry, --url, --cacert, -E, --cert, --key]
     switches: [-s, --silent, -S, --show-error, -f, --fail, -L, --location, -k, --insecure, -i, -I, -v, -O, -J, -g, -G, -N]
-    writes: [{value: [-o, --output, -D, --dump-header, -c, --cookie-jar, --trace, --trace-ascii, --stderr]}, {folder: --output-dir}]
+    writes:
+      - {value: [-o, --output, -D, --dump-header, -c, --cookie-jar, --trace, --trace-ascii, --stderr]}
+      - {folder: --output-dir, here: true, when: [-O, --remote-name, --remote-name-all, --output-dir]}
     reads:
       - {value: [-T, --upload-file, -K, --config]}
       - {value: [-d, --data, --data-binary, --data-ascii, --data-urlencode, --json], prefix: "@"}
-    examples: {command: curl -fsSo a -o b -d @body x.org, writes: [a, b], reads: body}
+      - {value: [-F, --form, --data-urlencode], prefix: "*@"}
+      - {value: [-F, --form], prefix: "*=<"}
+    examples: {command: curl -fsSo a -o b -d @body -F up=@file x.org, writes: [a, b], reads: [body, file]}
   wget:
     valued: [-U, --user-agent, -t, --tries, -T, --timeout, -e, --header, --post-data, -l, -w]
     inert: --spider
     switches: [-q, --quiet, -c, --continue, -N, -r, -nv, -nc, -np, -nd]
-    writes: [{value: [-O, --output-document, -o, --output-file, -a, --append-output]}, {folder: [-P, --directory-prefix]}]
+    writes:
+      - {value: [-O, --output-document, -o, --output-file, -a, --append-output]}
+      - {folder: [-P, --directory-prefix], here: true, unless: [-O, --output-document]}
     reads: {value: [-i, --input-file, --post-file, --body-file]}
     examples: {command: wget -qO a x.org, writes: a}

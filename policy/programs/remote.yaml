@@ -39,6 +39,7 @@ programs:
       ssh: {runs: [{code: [-c, --command]}, {as: code, after: --}, input], place: host}
     examples: {command: vagrant ssh -c make, runs: make}
   gcloud:
+    inert: -h
     subcommands:
       compute: &compute {subcommands: {ssh: {runs: [{code: --command}, {as: code, after: --}, input], place: host}}}
       beta: {aliases: alpha, subcommands: {compute: *compute}}
@@ -70,6 +71,7 @@ programs:
     valued: [-H, --host, -c, --context, --connection, --config, -l, --log-level, --tlscacert, --tlscert, --tlskey,
       -n, --namespace, -a, --address, --url, --root]
     switches: [-D, --debug, --tls, --tlsverify, -r, --remote]
+    inert: -h
     subcommands:
       exec: &exec
         valued: [--env-file, -u, --user, --detach-keys, --index]
@@ -93,6 +95,7 @@ programs:
     also: podman-compose
     valued: *compose
     switches: *compose-switches
+    inert: -h
     subcommands: {exec: *exec}
     examples: {command: docker-compose exec web make, runs: make}
   kubectl:
@@ -104,6 +107,7 @@ programs:
       --grace-period, --timeout]
     switches: &kubectl-switches [-i, --stdin, -t, --tty, -q, --quiet, --insecure-skip-tls-verify, --force, --all, -A,
       --all-namespaces, --wait, --now, --ignore-not-found, --dry-run, --cascade, -R, --recursive]
+    inert: -h
     subcommands:
       exec: {aliases: rsh, valued: *kubectl, switches: *kubectl-switches, runs: {skip: 1}, place: container}
       debug: {runs: {after: --}, place: container}

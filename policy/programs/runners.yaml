@@ -80,6 +80,8 @@ programs:
   pnpm:
     valued: &pnpm [-F, --filter, --filter-prod, -C, --dir, --package, --reporter, --workspace-concurrency, --resume-from]
     switches: &pnpm-switches [-r, --recursive, -w, --workspace-root, --parallel, --stream, -s, --silent, -c, --shell-mode]
+    # A word that is no subcommand names a script or a program of the project: `pnpm prisma db push`.
+    runs: maybe
     subcommands:
       exec: &pnpm-exec
         aliases: dlx
@@ -92,9 +94,10 @@ programs:
   yarn:
     valued: --cwd
     switches: [-s, --silent]
+    runs: maybe
     subcommands:
       exec: &yarn-exec {aliases: dlx, valued: [-p, --package], switches: -q, runs: command-or-code, directory: --cwd}
-      workspace: {subcommands: {"*": {subcommands: {exec: *yarn-exec}}}}
+      workspace: {subcommands: {"*": {runs: maybe, subcommands: {exec: *yarn-exec}}}}
       workspaces:
         subcommands:
           foreach: {valued: [--from, --include, --exclude, -j, --jobs], subcommands: {exec: *yarn-exec}}
@@ -104,10 +107,13 @@ programs:
   bun:
     valued: [--cwd, -F, --filter]
     switches: [--bun, --silent]
+    language: interpreter
+    script: [-e, --eval, -p, --print]
+    runs: maybe
     subcommands:
       x: {valued: [-p, --package], switches: --bun, runs: command}
       exec: {runs: code}
-      run: {valued: [--cwd, -F, --filter], switches: [--bun, --silent, --watch, --hot], runs: maybe}
+      run: {valued: [--cwd, -F, --filter], switches: [--bun, --silent, --watch, --hot], language: interpreter, runs: maybe}
     examples: {command: bun exec 'make all', runs: make all}
   shx:
     switches: --silent

@@ -23,6 +23,7 @@ programs:
   xargs:
     aliases: gxargs
     language: xargs
+    reads: {value: [-a, --arg-file]}
     style: getopt
     valued: [-a, --arg-file, -d, --delimiter, -E, -I, -J, -L, -n, --max-args, -P, --max-procs, -R, -S, -s, --max-chars,
       --process-slot-var]

@@ -38,7 +38,8 @@ programs:
     examples: {command: iconv -f latin1 -t utf8 -o b a, writes: b, reads: a}
   less:
     also: [more, most, bat, batcat, view, nl, rev, fold, fmt, pr, column, expand, paste, join, comm, diff, diff3, sdiff,
-      cmp, od, hexdump, strings, base64, base32, zcat, bzcat, xzcat, zless]
+      cmp, od, hexdump, strings, base64, base32, zcat, bzcat, xzcat, zless, zstdcat, hd, basenc, unexpand, colordiff,
+      vimdiff, pygmentize]
     reads: all
     examples: {command: diff -u a b, reads: [a, b]}
   cut:
@@ -71,16 +72,6 @@ programs:
     reads: after-script
     prints: edited
     examples: {command: gawk -i inplace 1 f, writes: f}
-  perl:
-    also: ruby
-    valued: -I
-    attached: [-i, -M, -m, -r, -F, -x, -C]
-    switches: [-a, -l, -n, -p, -w, -W, -s, -T]
-    script: [-e, -E]
-    runs: maybe
-    writes: {operands: after-script, when: -i}
-    reads: {operands: after-script, when: [-n, -p]}
-    examples: {command: perl -pi -e s/a/b/ f, writes: f}
   sd:
     valued: [-f, --flags, -n]
     inert: [-p, --preview]

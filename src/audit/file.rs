@@ -30,13 +30,14 @@ impl Appender {
     pub fn append(&mut self, settings: &AuditSettings, line: &[u8]) -> io::Result<()> {
         // Dropping `open`, as every early exit does, releases its lock.
         loop {
+            let path = settings.file();
             let mut open = match self.0.take() {
                 Some(open) => open,
-                None => Open::new(settings)?,
+                None => Open::new(path, settings)?,
             };
             // Where the file system has no locks, appending alone still keeps records whole.
             let _ = open.file.lock();
-            let found = match fs::metadata(&settings.path) {
+            let found = match fs::metadata(path) {
                 Ok(found) if identity(&found) == open.identity => found,
                 Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
                 // Rotated by another server, or moved away.
@@ -45,7 +46,7 @@ impl Appender {
             let length = if found.is_file() { found.len() } else { 0 };
             let full = length > 0 && length + line.len() as u64 > settings.rotate_bytes;
             // A log that can't be renamed grows on, which loses nothing.
-            if full && rotate(&settings.path).is_ok() {
+            if full && rotate(path).is_ok() {
                 continue;
             }
             open.write(line, length)?;
@@ -57,8 +58,7 @@ impl Appender {
 }
 
 impl Open {
-    fn new(settings: &AuditSettings) -> io::Result<Self> {
-        let path = &settings.path;
+    fn new(path: &Path, settings: &AuditSettings) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
         if let (None, Some(folder)) = (&existing, path.parent()) {
             DirBuilder::new().recursive(true).mode(0o700).create(folder)?;

@@ -1,4 +1,4 @@
-//! Joins each command's `start` and `finish` into one entry, in bounded memory.
+//! Joins each command's `start` and `finish` into one entry, followed by its input, in bounded memory.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -34,7 +34,9 @@ pub enum Outcome {
     Blocked {
         rule: String,
     },
-    Input,
+    Input {
+        program: Option<String>,
+    },
     Signal,
     Reloaded,
     Rejected,
@@ -57,7 +59,9 @@ impl Entry {
                 (Outcome::Finished { exit, reason }, text(&record.command))
             }
             ("block", _) => (Outcome::Blocked { rule: text(&record.rule) }, text(&record.command)),
-            ("input", _) => (Outcome::Input, text(&record.command)),
+            ("input", _) => {
+                (Outcome::Input { program: record.program.clone() }, text(&record.command))
+            }
             ("signal", _) => (Outcome::Signal, text(&record.signal)),
             ("policy", None) => (Outcome::Reloaded, text(&record.path)),
             ("policy", Some(error)) => (Outcome::Rejected, error.clone()),
@@ -84,11 +88,19 @@ impl Entry {
 #[derive(Default)]
 pub struct History {
     /// By their place among all starts.
-    open: BTreeMap<u64, (String, Entry)>,
+    open: BTreeMap<u64, Open>,
     places: HashMap<String, u64>,
+    /// The place of the open command of each terminal session.
+    sessions: HashMap<String, u64>,
     starts: u64,
     reported: u64,
     weight: usize,
+}
+
+struct Open {
+    id: String,
+    /// The command, and then what was sent to it.
+    entries: Vec<Entry>,
 }
 
 impl History {
@@ -98,36 +110,65 @@ impl History {
             (Some(id), Outcome::Unfinished) => {
                 self.weight += entry.weight();
                 self.places.insert(id.clone(), self.starts);
-                self.open.insert(self.starts, (id, entry));
+                if let Some(session) = &entry.session {
+                    self.sessions.insert(session.clone(), self.starts);
+                }
+                self.open.insert(self.starts, Open { id, entries: vec![entry] });
                 self.starts += 1;
-                std::iter::from_fn(|| self.give_up_oldest()).collect()
             }
             (Some(id), Outcome::Finished { .. }) => {
-                let start = self.places.get(&id).copied().and_then(|place| self.close(place));
-                vec![match start {
-                    Some(start) => Entry { outcome: entry.outcome, ms: entry.ms, ..start },
-                    None => entry,
-                }]
+                let place = self.places.get(&id).copied();
+                let Some(mut entries) = place.and_then(|place| self.close(place)) else {
+                    return vec![entry];
+                };
+                (entries[0].outcome, entries[0].ms) = (entry.outcome, entry.ms);
+                return entries;
             }
-            _ => vec![entry],
+            (_, Outcome::Input { .. } | Outcome::Signal) => {
+                let weight = entry.weight();
+                let Some(command) = self.unreported_command(&entry) else { return vec![entry] };
+                command.entries.push(entry);
+                self.weight += weight;
+            }
+            _ => return vec![entry],
         }
+        std::iter::from_fn(|| self.give_up_oldest()).flatten().collect()
     }
 
-    /// The open commands that no earlier call returned, oldest first.
-    pub fn unfinished(&mut self) -> impl Iterator<Item = &Entry> {
+    /// The open commands that no earlier call returned, oldest first, each with its input.
+    pub fn unfinished(&mut self) -> Vec<Entry> {
         let first = std::mem::replace(&mut self.reported, self.starts);
-        self.open.range(first..).map(|(_, (_, entry))| entry)
+        let mut entries = Vec::new();
+        for (_, open) in self.open.range_mut(first..) {
+            let sent = open.entries.split_off(1);
+            self.weight -= sent.iter().map(Entry::weight).sum::<usize>();
+            entries.push(open.entries[0].clone());
+            entries.extend(sent);
+        }
+        entries
     }
 
-    fn give_up_oldest(&mut self) -> Option<Entry> {
-        let (&place, _) = self.open.first_key_value()?;
-        (self.weight > OPEN_CAP && self.open.len() > 1).then(|| self.close(place))?
+    /// The command that `sent` went to, unless that has its row already.
+    fn unreported_command(&mut self, sent: &Entry) -> Option<&mut Open> {
+        let place = self.sessions.get(sent.session.as_ref()?)?;
+        self.open.get_mut(place).filter(|_| *place >= self.reported)
     }
 
-    fn close(&mut self, place: u64) -> Option<Entry> {
-        let (id, entry) = self.open.remove(&place)?;
+    fn give_up_oldest(&mut self) -> Option<Vec<Entry>> {
+        let (&place, oldest) = self.open.first_key_value()?;
+        let is_alone = self.open.len() == 1 && oldest.entries.len() == 1;
+        (self.weight > OPEN_CAP && !is_alone).then(|| self.close(place))?
+    }
+
+    fn close(&mut self, place: u64) -> Option<Vec<Entry>> {
+        let Open { id, entries } = self.open.remove(&place)?;
         self.places.remove(&id);
-        self.weight -= entry.weight();
-        Some(entry)
+        if let Some(session) = &entries[0].session
+            && self.sessions.get(session) == Some(&place)
+        {
+            self.sessions.remove(session);
+        }
+        self.weight -= entries.iter().map(Entry::weight).sum::<usize>();
+        Some(entries)
     }
 }

@@ -104,7 +104,7 @@ impl Log {
     /// `outcome` is `None` where the wait ran out.
     fn warning(&self, settings: &AuditSettings, outcome: Option<io::Result<()>>) -> Option<String> {
         let warn = |cause: &dyn fmt::Display| {
-            format!("[warning: cannot write the audit log {}: {cause}]", settings.path.display())
+            format!("[warning: cannot write the audit log {}: {cause}]", settings.file().display())
         };
         match outcome {
             Some(outcome) => outcome.err().map(|error| warn(&error)),

@@ -25,6 +25,12 @@ pub struct Record {
     pub tool: Option<String>,
     pub command: Option<String>,
     pub cwd: Option<String>,
+    pub project: Option<String>,
+    /// `None` in a record from before they were kept.
+    pub writes: Option<Vec<String>>,
+    #[serde(default)]
+    pub more_writes: bool,
+    pub program: Option<String>,
     pub session: Option<String>,
     pub stdin: Option<String>,
     #[serde(default)]

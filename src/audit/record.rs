@@ -1,13 +1,15 @@
 //! The records of the log, as they are written.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use chrono::{SecondsFormat, Utc};
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
+use super::Writes;
 use super::redact::Redactor;
 
 #[derive(Debug, Serialize)]
@@ -19,6 +21,10 @@ pub enum Event<'a> {
         command: &'a str,
         #[serde(serialize_with = "lossy")]
         cwd: &'a Path,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        project: Option<&'a str>,
+        #[serde(flatten)]
+        writes: &'a Writes,
         client: Option<&'a str>,
         policy: &'a str,
         session: Option<&'a str>,
@@ -41,6 +47,8 @@ pub enum Event<'a> {
         command: &'a str,
         #[serde(serialize_with = "lossy")]
         cwd: &'a Path,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        project: Option<&'a str>,
         rule: &'a str,
         client: Option<&'a str>,
         session: Option<&'a str>,
@@ -54,6 +62,11 @@ pub enum Event<'a> {
     Input {
         session: &'a str,
         command: &'a str,
+        program: &'a str,
+        #[serde(serialize_with = "lossy")]
+        cwd: &'a Path,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        project: Option<&'a str>,
         #[serde(flatten)]
         checked: Option<&'a Checked>,
     },
@@ -83,19 +96,17 @@ impl<'a> Step<'a> {
     }
 }
 
-/// Where input was judged as a command.
+/// How input was judged as a command.
 #[derive(Debug, Serialize)]
 pub struct Checked {
     checked: bool,
-    #[serde(serialize_with = "lossy")]
-    cwd: PathBuf,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     remote: bool,
 }
 
 impl Checked {
-    pub fn new(cwd: PathBuf, remote: bool) -> Self {
-        Self { checked: true, cwd, remote }
+    pub fn new(remote: bool) -> Self {
+        Self { checked: true, remote }
     }
 }
 
@@ -113,7 +124,7 @@ pub enum Reason {
 }
 
 /// The fields that hold what an agent wrote, and so may hold a secret.
-const REDACTED_FIELDS: [&str; 2] = ["command", "stdin"];
+const REDACTED_FIELDS: [&str; 3] = ["command", "stdin", "writes"];
 
 #[derive(Serialize)]
 struct Stamped<'a> {
@@ -133,8 +144,8 @@ impl Event<'_> {
             Some(redactor) => {
                 let mut record = serde_json::to_value(&record)?;
                 for field in REDACTED_FIELDS {
-                    if let Some(serde_json::Value::String(text)) = record.get_mut(field) {
-                        *text = redactor.apply(text);
+                    if let Some(value) = record.get_mut(field) {
+                        redact(value, redactor);
                     }
                 }
                 serde_json::to_vec(&record)?
@@ -142,6 +153,14 @@ impl Event<'_> {
         };
         line.push(b'\n');
         Ok(line)
+    }
+}
+
+fn redact(value: &mut Value, redactor: &Redactor) {
+    match value {
+        Value::String(text) => *text = redactor.apply(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| redact(item, redactor)),
+        _ => {}
     }
 }
 

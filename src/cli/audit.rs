@@ -1,6 +1,8 @@
 //! `forge-bash audit`: finds the log, picks records from it and hands them to a view.
 
+mod files;
 mod filter;
+mod here;
 mod replay;
 mod stats;
 mod table;
@@ -15,7 +17,9 @@ use anyhow::Context;
 use super::Options;
 use crate::audit::{Entry, History, Line, Reader, Record};
 use crate::policy::Policy;
+use files::Files;
 use filter::Filter;
+use here::Here;
 use stats::Stats;
 use table::Table;
 
@@ -30,6 +34,10 @@ pub struct Args {
     #[command(flatten)]
     filter: Filter,
 
+    /// Only the commands of this project: the git work tree around here, or else this directory
+    #[arg(long, global = true)]
+    here: bool,
+
     /// Go on printing records as they are written
     #[arg(long, short)]
     follow: bool,
@@ -37,6 +45,10 @@ pub struct Args {
     /// Print totals in place of the table
     #[arg(long, conflicts_with = "follow")]
     stats: bool,
+
+    /// List the paths that commands were seen to write or remove, each with its last command
+    #[arg(long, conflicts_with_all = ["follow", "stats", "failed", "blocked"])]
+    files: bool,
 
     /// Print JSON Lines
     #[arg(long, global = true)]
@@ -57,6 +69,7 @@ pub fn run(args: Args, options: &Options) -> anyhow::Result<ExitCode> {
     let out = &mut BufWriter::new(io::stdout().lock());
     let shown = match args.command {
         Some(Command::Replay) => replay::run(&args, options, out),
+        None if args.files => list_files(&args, options, out),
         None => show(&args, options, out),
     };
     match shown.and_then(|()| Ok(out.flush()?)) {
@@ -69,11 +82,7 @@ pub fn run(args: Args, options: &Options) -> anyhow::Result<ExitCode> {
 }
 
 fn show(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<()> {
-    let path = match &args.log {
-        Some(path) => path.clone(),
-        None => Policy::load(options.policy.as_deref())?.audit().path.clone(),
-    };
-    let mut reader = open(&path, args)?;
+    let mut log = Log::open(&path(args, options)?, args, options)?;
     let (mut history, mut table, mut stats) =
         (History::default(), Table::default(), Stats::default());
     let mut caught_up = false;
@@ -87,7 +96,7 @@ fn show(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<
             true => table.row(entry, caught_up, out),
             false => Ok(()),
         };
-        each_record(&mut reader, |record, text| {
+        log.each_record(|record, text| {
             let Some(entry) = Entry::of(&record) else { return Ok(()) };
             if !args.filter.admits(record.ts, &entry.text) {
                 return Ok(());
@@ -100,7 +109,7 @@ fn show(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<
             }
             Ok(())
         })?;
-        history.unfinished().try_for_each(|entry| emit(entry, out))?;
+        history.unfinished().iter().try_for_each(|entry| emit(entry, out))?;
         if !args.follow {
             break;
         }
@@ -114,28 +123,60 @@ fn show(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<
     Ok(())
 }
 
-fn open(path: &Path, args: &Args) -> anyhow::Result<Reader> {
-    let reader = Reader::open(path, args.follow);
-    let reader = reader.with_context(|| format!("cannot read the audit log {}", path.display()))?;
-    if !reader.exists() {
-        anyhow::ensure!(args.log.is_none() || args.follow, "there is no log at {}", path.display());
-        remark(&format!("nothing is recorded yet in {}", path.display()));
-    }
-    Ok(reader)
+fn list_files(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<()> {
+    let mut files = Files::default();
+    Log::open(&path(args, options)?, args, options)?.each_record(|record, _| {
+        if args.filter.admits(record.ts, record.command.as_deref().unwrap_or_default()) {
+            files.add(record);
+        }
+        Ok(())
+    })?;
+    Ok(files.print(args.json, out)?)
 }
 
-/// Visits the records up to the present end of the log, and warns of what it must skip.
-fn each_record(
-    reader: &mut Reader,
-    mut visit: impl FnMut(Record, &str) -> io::Result<()>,
-) -> anyhow::Result<()> {
-    while let Some(line) = reader.next_line().context("cannot read the audit log")? {
-        match line {
-            Line::Record(record, text) => visit(*record, &text)?,
-            Line::Skipped(what) => remark(&format!("warning: {what}")),
-        }
+fn path(args: &Args, options: &Options) -> anyhow::Result<PathBuf> {
+    match &args.log {
+        Some(path) => Ok(path.clone()),
+        None => Ok(Policy::load(options.policy.as_deref())?.audit().file().into()),
     }
-    Ok(())
+}
+
+/// The records of a log, or with `--here` those of one project.
+struct Log {
+    reader: Reader,
+    here: Option<Here>,
+}
+
+impl Log {
+    fn open(path: &Path, args: &Args, options: &Options) -> anyhow::Result<Self> {
+        let reader = Reader::open(path, args.follow);
+        let path = path.display();
+        let reader = reader.with_context(|| format!("cannot read the audit log {path}"))?;
+        if !reader.exists() {
+            anyhow::ensure!(args.log.is_none() || args.follow, "there is no log at {path}");
+            remark(&format!("nothing is recorded yet in {path}"));
+        }
+        let here = if args.here { Some(Here::new(options.project()?)) } else { None };
+        Ok(Self { reader, here })
+    }
+
+    /// Visits the records up to the present end of the log, and warns of what it must skip.
+    fn each_record(
+        &mut self,
+        mut visit: impl FnMut(Record, &str) -> io::Result<()>,
+    ) -> anyhow::Result<()> {
+        while let Some(line) = self.reader.next_line().context("cannot read the audit log")? {
+            match line {
+                Line::Record(record, text) => {
+                    if self.here.as_mut().is_none_or(|here| here.admits(&record)) {
+                        visit(*record, &text)?;
+                    }
+                }
+                Line::Skipped(what) => remark(&format!("warning: {what}")),
+            }
+        }
+        Ok(())
+    }
 }
 
 fn remark(text: &str) {

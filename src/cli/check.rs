@@ -90,8 +90,14 @@ pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
         Some(cwd) => located(&cwd, Path::new(".")),
         None => std::env::current_dir().context("cannot find the working directory")?,
     };
-    let Some(command) = args.command else { return lines(&policy, &environment, &cwd) };
-    let request = Request::new("check", command, cwd, environment);
+    // As a call's `cwd` doesn't move the project, neither does `--cwd`.
+    let project = options.project()?;
+    let request = |command, cwd| Request {
+        project: project.clone(),
+        ..Request::new("check", command, cwd, environment.clone())
+    };
+    let Some(command) = args.command else { return lines(&policy, request, &cwd) };
+    let request = request(command, cwd);
     let mut answer = Answer::new(Ok(request.judge(&policy)));
     answer.invocations = args.explain.then(|| explain::found(&policy, &request));
     let mut out = BufWriter::new(io::stdout().lock());
@@ -112,7 +118,11 @@ pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
     Ok(answer.code.into())
 }
 
-fn lines(policy: &Policy, environment: &Arc<Environment>, here: &Path) -> Result<ExitCode> {
+fn lines(
+    policy: &Policy,
+    request: impl Fn(String, PathBuf) -> Request,
+    here: &Path,
+) -> Result<ExitCode> {
     let mut input = BufReader::with_capacity(64 << 10, io::stdin().lock());
     let mut out = BufWriter::new(io::stdout().lock());
     let (mut line, mut code) = (Vec::new(), ALLOWED);
@@ -127,7 +137,7 @@ fn lines(policy: &Policy, environment: &Arc<Environment>, here: &Path) -> Result
             let Line { command, cwd } =
                 serde_json::from_slice(json).context(r#"expected {"command": "…"}"#)?;
             let cwd = cwd.map_or_else(|| here.into(), |cwd| located(&cwd, here));
-            Ok(Request::new("check", command, cwd, environment.clone()).judge(policy))
+            Ok(request(command, cwd).judge(policy))
         };
         let answer = Answer::new(check());
         if answer.code == FAILED {

@@ -167,7 +167,14 @@ fn trash(options: &Options) -> Finding {
 
 fn sources(policy: &Policy) -> Finding {
     let files: Vec<_> = policy.files().iter().map(|file| file.display().to_string()).collect();
-    Finding::Works(if files.is_empty() { "the built-in one".into() } else { files.join(", ") })
+    let files = if files.is_empty() { "the built-in one".into() } else { files.join(", ") };
+    match policy.hidden_file() {
+        Some(own) => Finding::Doubtful {
+            cause: format!("{files}; --policy or FORGE_BASH_POLICY hides {}", own.display()),
+            fix: "to keep its rules, name it in the `include` of the policy in force",
+        },
+        None => Finding::Works(files),
+    }
 }
 
 fn block(policy: &Policy) -> Finding {
@@ -213,7 +220,7 @@ fn run_and_log(options: &Options, policy: &Policy) -> (Finding, Finding) {
         }
         _ => broken(&text, fix),
     };
-    let log = policy.audit().path.display().to_string();
+    let log = policy.audit().file().display().to_string();
     let logged = match text.lines().find(|line| line.starts_with("[warning") && line.contains(&log))
     {
         Some(warning) => broken(

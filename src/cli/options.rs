@@ -7,6 +7,7 @@ use clap::builder::{BoolishValueParser, PossibleValue, RangedU64ValueParser};
 
 use crate::format::{Budget, Formatter, SpillFolder, Stderr};
 use crate::pipeline::{Directories, Settings};
+use crate::project::Project;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Settings")]
@@ -105,12 +106,8 @@ fn budget() -> RangedU64ValueParser<usize> {
 
 impl Options {
     pub fn settings(&self) -> anyhow::Result<Settings> {
-        let directories = match &self.directory {
-            Some(directory) => Directories::at(directory).context("--directory")?,
-            None => Directories::current(),
-        };
         Ok(Settings {
-            directories,
+            directories: self.directories()?,
             trash_dir: self.trash_dir.clone(),
             policy: self.policy.clone(),
             formatter: self.formatter(),
@@ -120,6 +117,17 @@ impl Options {
             session: self.session.clone(),
             tmux_socket: self.tmux_socket.clone(),
         })
+    }
+
+    pub fn project(&self) -> anyhow::Result<Project> {
+        Ok(Project::around(self.directories()?.start()))
+    }
+
+    fn directories(&self) -> anyhow::Result<Directories> {
+        match &self.directory {
+            Some(directory) => Directories::at(directory).context("--directory"),
+            None => Ok(Directories::current()),
+        }
     }
 
     pub fn formatter(&self) -> Formatter {

@@ -107,6 +107,12 @@ fn validate(out: &mut impl Write, policy: &Policy) -> Result<usize> {
             rule.id
         )?;
     }
+    for (rule, name, meant) in policy.miscased_programs() {
+        writeln!(
+            out,
+            "note: {rule} names `{name}`, which doesn't match the program `{meant}`: case counts"
+        )?;
+    }
     note_missing_packs(out, policy)?;
     let (sources, rules) = (sources(policy), policy.rules().len());
     match wrong.len() {
@@ -119,16 +125,23 @@ fn validate(out: &mut impl Write, policy: &Policy) -> Result<usize> {
 fn show(out: &mut impl Write, policy: &Policy) -> Result<()> {
     let audit = policy.audit();
     writeln!(out, "policy: {} (digest {})", sources(policy), policy.digest())?;
+    if let Some(own) = policy.hidden_file() {
+        let own = own.display();
+        writeln!(
+            out,
+            "note: --policy or FORGE_BASH_POLICY hides {own}: include it to keep its rules"
+        )?;
+    }
     let kept = audit.keep_days.map_or("for ever".into(), |days| format!("{days} days"));
     let redacted = if audit.redact.is_empty() { "nothing".into() } else { audit.redact.join(", ") };
-    let (path, size) = (audit.path.display(), audit.rotate_bytes as f64 / f64::from(1 << 20));
+    let (path, size) = (audit.file().display(), audit.rotate_bytes as f64 / f64::from(1 << 20));
     writeln!(out, "audit: {path} (rotated at {size} MiB, kept {kept}, {redacted} redacted)")?;
     for (program, file) in policy.added_programs() {
         writeln!(out, "program: {program} (from {file})")?;
     }
     for rule in policy.rules() {
         writeln!(out, "\n{} (from {})", rule.id, rule.file())?;
-        let exceptions = rule.unless.iter().map(|exception| ("unless ", exception));
+        let exceptions = rule.exceptions().map(|exception| ("unless ", exception));
         for (prefix, matcher) in [("", &rule.when)].into_iter().chain(exceptions) {
             let keys =
                 matcher.written.iter().map(|(key, values)| format!("{key}: {}", values.join(", ")));

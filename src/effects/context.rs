@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::programs::Catalog;
+use crate::project::Project;
 
 /// The variables whose values are known. Any other is unknown, and may be empty.
 #[derive(Debug, Clone, Default)]
@@ -38,12 +39,15 @@ pub struct Context<'a> {
     /// The command is typed into a shell on another machine or in a container, whose directory and
     /// variables are unknown.
     pub(crate) remote: bool,
+    /// `None` for the project around `cwd`.
+    pub(crate) project: Option<&'a Project>,
 }
 
 impl<'a> Context<'a> {
-    /// On this machine, in the absolute directory `cwd`, with no input.
+    /// On this machine, in the absolute directory `cwd`, with no input. A rule's `{project}` is
+    /// the git work tree around `cwd`, or else `cwd`.
     pub fn new(cwd: &'a Path, environment: &'a Environment) -> Self {
-        Self { cwd, environment, stdin: None, remote: false }
+        Self { cwd, environment, stdin: None, remote: false, project: None }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::programs::{self, Access, Arguments, Lookup};
+use crate::project::Project;
 use crate::syntax::Span;
 use crate::text::{Directories, Field, Text};
 
@@ -12,6 +13,7 @@ pub struct Invocation {
     /// The paths that it and its redirects touch.
     pub accesses: Vec<Access>,
     pub directories: Directories,
+    pub project: Project,
     /// Its input, where that is known.
     pub input: Option<Rc<Text>>,
     pub shapes: Vec<Shape>,
@@ -46,6 +48,10 @@ pub enum Shape {
     Unparsed,
     /// A shell that runs another program's output, or that program.
     PipeToShell,
+    /// The same for an interpreter of another language, such as python or node.
+    PipeToInterpreter,
+    /// A program that is only asked for help or for a dry run.
+    Inert,
 }
 
 impl std::fmt::Display for Shape {
@@ -55,6 +61,8 @@ impl std::fmt::Display for Shape {
             Self::ComputedProgram => "computed-program",
             Self::Unparsed => "unparsed",
             Self::PipeToShell => "pipe-to-shell",
+            Self::PipeToInterpreter => "pipe-to-interpreter",
+            Self::Inert => "inert",
         })
     }
 }

@@ -53,6 +53,7 @@ impl StandIns {
             tool: cleared.request().tool.into(),
             client: cleared.request().client.clone(),
             session: None,
+            project: cleared.request().project.root().to_str().map(String::from),
             parent: cleared.id().into(),
         })
     }

@@ -166,6 +166,7 @@ impl Visit<'_> {
             client: self.caller.client.clone(),
             command,
             cwd,
+            project: self.pipeline.project.clone(),
             environment: self.pipeline.terminals.environment.clone(),
             stdin: None,
             remote: false,

@@ -7,6 +7,7 @@ use super::diagnostic::{LoadError, unknown};
 use super::yaml::Source;
 use super::{Policy, Verdict, one_line};
 use crate::effects::{Context, Environment};
+use crate::project::Project;
 
 pub struct CaseFile {
     /// The policy that the file names for itself.
@@ -26,7 +27,8 @@ pub struct Case {
 pub fn in_project<T>(check: impl FnOnce(&Context) -> T) -> T {
     let home = super::paths::home();
     let environment: Environment = [("HOME", &home)].into_iter().collect();
-    check(&Context::new(&home.join("src/project"), &environment))
+    let project = Project::at(&home.join("src/project"));
+    check(&Context { project: Some(&project), ..Context::new(project.root(), &environment) })
 }
 
 impl CaseFile {

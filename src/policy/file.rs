@@ -18,6 +18,9 @@ pub struct File {
     /// Packs by name, and files by relative path. Left out of a top file: no-rm, sr01, self-protect.
     #[serde(default)]
     pub include: List<Scalar>,
+    /// Exceptions to every rule of this file, as `{shape: inert}` for help and dry runs.
+    #[serde(default)]
+    pub unless: List<Matchers>,
     /// The rules. Each refuses the commands that it matches.
     pub blocks: Option<Vec<Rule>>,
     /// Where and how commands are recorded.
@@ -41,7 +44,8 @@ macro_rules! with_matchers {
             /// Any of these flags. Clusters and abbreviations count; nothing after `--` does.
             #[serde(default)]
             pub flags: List<Scalar>,
-            /// Globs on the operands, resolved against the working directory.
+            /// Globs on the operands, resolved against the working directory. Here and in the other
+            /// path globs, `~`, `{project}` and `{temp}` may stand at the start.
             #[serde(default)]
             pub paths: List<Scalar>,
             /// Regexes, searched for in each argument.
@@ -50,6 +54,9 @@ macro_rules! with_matchers {
             /// Regexes, searched for in a heredoc or other known text on the program's input.
             #[serde(default)]
             pub stdin: List<Scalar>,
+            /// Globs on the files whose contents are read.
+            #[serde(default)]
+            pub reads: List<Scalar>,
             /// Globs on the paths that are written, truncated, moved or deleted.
             #[serde(default)]
             pub writes: List<Scalar>,
@@ -84,7 +91,8 @@ with_matchers! {
         /// The programs to watch for that, where `program` doesn't name each in full.
         #[serde(default)]
         pub runtime_programs: List<Scalar>,
-        /// Exceptions: the rule doesn't apply where all the matchers of one of these hold.
+        /// Exceptions: the rule doesn't apply where all the matchers of one of these hold. One
+        /// with `paths`, `reads`, `writes` or `removes` excuses only the paths that it names.
         #[serde(default)]
         pub unless: List<Matchers>,
         /// Commands that `forge-bash policy validate` tries on this rule. They are never run.
@@ -107,6 +115,7 @@ impl Rule {
             paths: take(&mut self.paths),
             args: take(&mut self.args),
             stdin: take(&mut self.stdin),
+            reads: take(&mut self.reads),
             writes: take(&mut self.writes),
             removes: take(&mut self.removes),
             shape: take(&mut self.shape),

@@ -18,21 +18,30 @@ const MATCHING_WORK: usize = 64 << 20;
 const BRIEF_WORK: usize = 512 << 10;
 
 impl Policy {
-    /// Judges `command`. Runs nothing and reads no file.
+    /// Judges `command`. Runs nothing and opens no file.
     ///
     /// Deeply nested commands need a stack of some megabytes in a build without optimisation.
     pub fn check(&self, command: &str, context: &Context) -> Verdict {
-        let effects = self.effects(command, context, &Budget::default());
-        self.judge(&effects, command, &Budget::of(MATCHING_WORK))
+        self.assess(command, context).0
     }
 
-    /// The same verdict, or `None` if it takes more than a little work.
-    pub(crate) fn check_briefly(&self, command: &str, context: &Context) -> Option<Verdict> {
+    /// The verdict, and the effects that it rests on.
+    pub(crate) fn assess(&self, command: &str, context: &Context) -> (Verdict, Effects) {
+        let effects = self.effects(command, context, &Budget::default());
+        (self.judge(&effects, command, &Budget::of(MATCHING_WORK)), effects)
+    }
+
+    /// The same, or `None` if it takes more than a little work.
+    pub(crate) fn assess_briefly(
+        &self,
+        command: &str,
+        context: &Context,
+    ) -> Option<(Verdict, Effects)> {
         let budget = Budget::of(BRIEF_WORK);
         let effects = self.effects(command, context, &budget);
         Cost::STEP.pay(&budget).ok()?;
         let verdict = self.judge(&effects, command, &budget);
-        Cost::STEP.pay(&budget).ok().map(|()| verdict)
+        Cost::STEP.pay(&budget).ok().map(|()| (verdict, effects))
     }
 
     pub(crate) fn effects(&self, command: &str, context: &Context, budget: &Budget) -> Effects {
@@ -114,10 +123,10 @@ mod tests {
         let (policy, environment) =
             (Places::nowhere().load().policy.unwrap(), Environment::default());
         let briefly = |command: &str| {
-            policy.check_briefly(command, &Context::new(Path::new("/p"), &environment))
+            policy.assess_briefly(command, &Context::new(Path::new("/p"), &environment))
         };
         let long = format!("cat > a <<'E'\n{}E\nrm a", "some text\n".repeat(2000));
-        assert!(matches!(briefly(&long), Some(Verdict::Block(_))));
+        assert!(matches!(briefly(&long), Some((Verdict::Block(_), _))));
         let loops = "for a in {a..z}; do for b in {a..z}; do for c in {a..z}; do touch $a$b$c; done; done; done";
         assert!(briefly(loops).is_none());
     }

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use super::added::{self, Added};
 use super::audit::PartialAudit;
+use super::blocks::{self, Blocks};
 use super::diagnostic::{LoadError, unknown};
 use super::file;
 use super::index::Index;
 use super::matcher::Placeholders;
 use super::paths::{home, located, user_path};
-use super::rule::Rule;
 use super::runtime::may_watch;
 use super::yaml::{MAX_BYTES, Source, Step};
 use super::{DEFAULT_PACKS, Policy};
@@ -21,6 +21,8 @@ use crate::programs::{Catalog, Standing};
 use crate::shipped::{PACKS, POLICIES};
 
 const HOST: &str = "/etc/forge-bash/policy.yaml";
+/// The number of the host's file among the top files.
+const HOST_TOP: usize = 1;
 const MAX_INCLUDE_DEPTH: usize = 64;
 
 /// Where the top files are looked for: the host's, then the user's.
@@ -96,8 +98,8 @@ impl Places {
 struct Loader {
     only_for: Option<String>,
     readings: Vec<Reading>,
-    /// Each with the number of the top file that led to it.
-    rules: Vec<(usize, Arc<Source>, usize, file::Rule)>,
+    blocks: Vec<Blocks>,
+    /// The number of the top file that is being read.
     top: usize,
     /// The first file to give a setting wins: the host's before the user's, and a file before
     /// those that it includes.
@@ -197,7 +199,7 @@ impl Loader {
         let file: file::File = source.parse()?;
         source.require_version(&file.version)?;
         if let Some(audit) = &file.audit {
-            self.audit.fill(audit, &source, folder)?;
+            self.audit.fill(audit, &source, folder, self.top == HOST_TOP)?;
         }
         if is_top && file.include.0.is_none() {
             DEFAULT_PACKS.iter().try_for_each(|(name, _)| self.pack(name).map(drop))?;
@@ -208,8 +210,9 @@ impl Loader {
         }
         let source = Arc::new(source);
         self.sources.push(source.clone());
-        let rules = file.blocks.into_iter().flatten().enumerate();
-        self.rules.extend(rules.map(|(index, rule)| (self.top, source.clone(), index, rule)));
+        let unless = file.unless.0.unwrap_or_default();
+        let rules = file.blocks.into_iter().flatten().enumerate().collect();
+        self.blocks.push(Blocks { top: self.top, source, unless, rules });
         Ok(())
     }
 
@@ -269,29 +272,17 @@ impl Loader {
             catalog.add(name, entry, *standing);
         }
         if let Some(program) = &self.only_for {
-            self.rules.retain(|(.., rule)| may_watch(rule, program, &catalog));
+            for file in &mut self.blocks {
+                file.rules.retain(|(_, rule)| may_watch(rule, program, &catalog));
+            }
         }
         let audit = std::mem::take(&mut self.audit).with_defaults();
         let protected: Vec<PathBuf> = self.readings.iter().map(|(path, _)| path.clone()).collect();
         let names_them = |source: &Arc<Source>| source.text.contains("{policy_files}");
         let is_used = self.only_for.is_none() || self.sources.iter().any(names_them);
         let policy_files = if is_used { &protected[..] } else { &[] };
-        let placeholders = Placeholders::new(&home(), policy_files, &audit.path);
-        let mut rules: Vec<Rule> = Vec::new();
-        // The host's file and the user's are edited apart, so neither can break the other by an id.
-        let mut ids = std::collections::HashMap::new();
-        for (top, source, index, written) in self.rules.drain(..) {
-            let rule = Rule::compile(written, source, index, &placeholders)?;
-            if let Some(first) = ids.insert((top, rule.id.clone()), rules.len()) {
-                let message = format!(
-                    "duplicate id `{}`: it is first used at {}",
-                    rule.id,
-                    rules[first].origin()
-                );
-                return Err(rule.error(&[Step::Key("id")], message));
-            }
-            rules.push(rule);
-        }
+        let placeholders = Placeholders::new(&home(), policy_files, audit.paths());
+        let rules = blocks::compile(std::mem::take(&mut self.blocks), &placeholders)?;
         Ok(Policy {
             index: Index::new(&rules).map_err(|error| LoadError::in_file("the policy", error))?,
             rules,

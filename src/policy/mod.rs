@@ -2,6 +2,7 @@
 
 mod added;
 mod audit;
+mod blocks;
 mod cases;
 mod diagnostic;
 mod examples;
@@ -12,6 +13,7 @@ mod judge;
 mod live;
 mod load;
 mod matcher;
+mod notes;
 pub mod paths;
 mod roots;
 mod rule;
@@ -104,6 +106,8 @@ impl Policy {
 
     /// The default packs that it leaves out, each with what that lets through.
     pub(crate) fn missing_packs(&self) -> impl Iterator<Item = (&str, &str)> {
-        DEFAULT_PACKS.into_iter().filter(|(name, _)| !self.packs.contains(name))
+        // `no-rm-outside-temp` takes the place of `no-rm`.
+        let is_on = |name: &str| self.packs.iter().any(|pack| pack.starts_with(name));
+        DEFAULT_PACKS.into_iter().filter(move |(name, _)| !is_on(name))
     }
 }

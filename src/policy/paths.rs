@@ -11,7 +11,7 @@ static ADOPTED: OnceLock<BTreeMap<String, OsString>> = OnceLock::new();
 
 /// The variables on which a policy's meaning depends.
 pub fn variables() -> BTreeMap<String, OsString> {
-    let names = ["XDG_CONFIG_HOME", "XDG_STATE_HOME"];
+    let names = ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "TMPDIR"];
     let set = names.into_iter().filter_map(|name| Some((name.into(), variable(name)?)));
     set.chain([("HOME".into(), home().into())]).collect()
 }
@@ -20,7 +20,7 @@ pub(super) fn adopt(variables: BTreeMap<String, OsString>) {
     ADOPTED.get_or_init(|| variables);
 }
 
-fn variable(name: &str) -> Option<OsString> {
+pub(super) fn variable(name: &str) -> Option<OsString> {
     match ADOPTED.get() {
         Some(adopted) => adopted.get(name).cloned(),
         None => std::env::var_os(name),

@@ -19,7 +19,9 @@ pub struct Rule {
     pub replace: Option<String>,
     pub examples: Examples,
     pub when: Matcher,
-    pub unless: Vec<Matcher>,
+    unless: Vec<Matcher>,
+    /// The exceptions to every rule of its file.
+    shared_unless: Arc<[Matcher]>,
     /// The programs that it judges as they start; none without `runtime: true`.
     pub runtime_programs: Vec<String>,
     source: Arc<Source>,
@@ -32,6 +34,7 @@ impl Rule {
         mut written: file::Rule,
         source: Arc<Source>,
         index: usize,
+        shared_unless: Arc<[Matcher]>,
         placeholders: &Placeholders,
     ) -> Result<Self, LoadError> {
         let error = |path: &[Step], message: String| {
@@ -50,7 +53,7 @@ impl Rule {
         }
         if when.count() == 0 {
             let matchers =
-                "program, subcommand, flags, paths, args, stdin, writes, removes or shape";
+                "program, subcommand, flags, paths, args, stdin, reads, writes, removes or shape";
             return Err(error(&[], format!("the rule `{id}` has no matcher: give it {matchers}")));
         }
         let runtime_programs = runtime::programs(written.runtime, &written.runtime_programs, &when)
@@ -84,6 +87,7 @@ impl Rule {
             examples,
             when,
             unless,
+            shared_unless,
             runtime_programs,
             source,
             index,
@@ -99,12 +103,24 @@ impl Rule {
             return Ok(None);
         }
         let Some(evidence) = self.when.matches(subject, question)? else { return Ok(None) };
-        for exception in &self.unless {
-            if exception.matches(subject, Question::Excepts(&self.when))?.is_some() {
+        let mut on_paths = Vec::new();
+        for exception in self.exceptions() {
+            if exception.matches(subject, Question::Excepts(&self.when))?.is_none() {
+                continue;
+            }
+            if !exception.has_paths() {
                 return Ok(None);
             }
+            on_paths.push(exception);
         }
-        Ok(Some(evidence))
+        if on_paths.is_empty() {
+            return Ok(Some(evidence));
+        }
+        self.when.matches_beyond(&on_paths, subject, question)
+    }
+
+    pub fn exceptions(&self) -> impl Iterator<Item = &Matcher> {
+        self.unless.iter().chain(&*self.shared_unless)
     }
 
     /// Its pack or its file.

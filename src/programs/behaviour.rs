@@ -86,6 +86,17 @@ pub struct Access {
     pub path: Text,
     pub reach: Reach,
     pub usage: Use,
+    pub role: Role,
+}
+
+/// How a path comes to be touched. A copy's destination may be a file or a folder.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Itself,
+    /// A copy lands there if its folder, the destination, is no file.
+    IfInFolder,
+    /// It is a destination that is certain to be a folder: only what lands in it changes.
+    Holder,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -98,7 +109,11 @@ pub enum Use {
 
 impl Access {
     pub fn file(path: Text, usage: Use) -> Self {
-        Self { path, reach: Reach::FILE, usage }
+        Self::new(path, Reach::FILE, usage)
+    }
+
+    pub fn new(path: Text, reach: Reach, usage: Use) -> Self {
+        Self { path, reach, usage, role: Role::Itself }
     }
 }
 
@@ -144,7 +159,11 @@ impl<'a> Behaviour<'a> {
     }
 
     pub(super) fn access(&mut self, path: Text, reach: Reach, usage: Use) -> Result<(), Limit> {
-        self.accesses.push(Access { path, reach, usage }.paid(self.budget)?);
+        self.add(Access::new(path, reach, usage))
+    }
+
+    pub(super) fn add(&mut self, access: Access) -> Result<(), Limit> {
+        self.accesses.push(access.paid(self.budget)?);
         Ok(())
     }
 

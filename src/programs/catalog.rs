@@ -140,7 +140,7 @@ fn describe(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result
         Some(Language::Parallel) => feeders::parallel(call, arguments, found)?,
         Some(Language::Fd) => return feeders::fd(call, arguments, found),
         Some(Language::Find) => return find::search(call, found),
-        None => {}
+        Some(Language::Interpreter) | None => {}
     }
     runs::launch(call, arguments, found)?;
     files::access(arguments, found)?;

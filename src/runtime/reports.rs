@@ -31,6 +31,8 @@ pub struct Origin {
     pub tool: String,
     pub client: Option<String>,
     pub session: Option<String>,
+    /// The root of the server's project.
+    pub project: Option<String>,
     /// The command's id in the log; empty for one that a person typed.
     #[serde(skip)]
     pub parent: String,
@@ -58,7 +60,14 @@ impl Origin {
     /// Task runners such as tox pass on `PATH` and little else.
     pub(super) fn unknown() -> Self {
         let inbox = getsid(None).map(session_inbox).unwrap_or_default();
-        Self { inbox, tool: "stand-in".into(), client: None, session: None, parent: String::new() }
+        Self {
+            inbox,
+            tool: "stand-in".into(),
+            client: None,
+            session: None,
+            project: None,
+            parent: String::new(),
+        }
     }
 
     pub(super) fn parent(&self) -> Option<&str> {

@@ -15,6 +15,7 @@ use super::{inherited, search};
 use crate::effects::Environment;
 use crate::gate::Request;
 use crate::policy::one_line;
+use crate::project::Project;
 
 /// As a shell has them.
 const CANNOT_RUN: u8 = 126;
@@ -72,10 +73,16 @@ fn judge(
 
     // A request wants a lasting name, and this process ends soon.
     let tool = origin.tool.clone().leak();
+    let directory = directory();
+    let project = match &origin.project {
+        Some(root) => Project::at(root.as_ref()),
+        None => Project::around(&directory),
+    };
     let request = Request {
+        project,
         client: origin.client.clone(),
         session: origin.session.clone(),
-        ..Request::new(tool, command, directory(), Arc::new(Environment::current()))
+        ..Request::new(tool, command, directory, Arc::new(Environment::current()))
     };
     let Some((block, warning)) = request.check_step(&policy, origin.parent())? else {
         return Ok(None);

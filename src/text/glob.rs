@@ -1,7 +1,8 @@
 //! A glob for a path, and whether an operand can touch what it names.
 
 use super::marks::STAR;
-use super::name::{Name, overlap};
+use super::name::Name;
+use super::sequences::{covers, overlap};
 use super::value::Text;
 
 /// Each `None` is a `**`, which stands for any number of components.
@@ -32,6 +33,15 @@ impl Glob {
             if text.chars().eq([STAR, STAR]) { None } else { Some(Name::of_marked(text)) }
         };
         Self(path.split('/').map(component).collect())
+    }
+
+    /// Whether it matches every path that `operand` can stand for.
+    pub fn covers(&self, operand: &Self) -> bool {
+        let takes_in = |own: &Option<Name>, other: &Option<Name>| match (own, other) {
+            (Some(own), Some(other)) => own.covers(other),
+            _ => false,
+        };
+        covers(&self.0, &operand.0, Option::is_none, takes_in)
     }
 
     /// Whether an operand that affects things as far as `reach` can touch a path of this pattern.

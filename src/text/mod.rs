@@ -12,6 +12,7 @@ mod glob;
 mod marks;
 mod name;
 mod path;
+mod sequences;
 mod value;
 
 pub use draft::{Draft, Form};

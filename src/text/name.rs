@@ -5,6 +5,7 @@
 
 use super::braces;
 use super::marks::{self, ANY, CLASS, ONE, SOME, STAR};
+use super::sequences::{covers, overlap};
 use super::value::Text;
 
 const MAX_CLASS_BYTES: usize = 256;
@@ -67,6 +68,11 @@ impl Name {
 
     pub fn overlaps(&self, other: &Self) -> bool {
         overlap(&self.0, &other.0, |token| *token == Token::Star, Token::agrees)
+    }
+
+    /// Whether it matches every name that `other` does.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        covers(&self.0, &other.0, |token| *token == Token::Star, Token::covers)
     }
 
     /// Whether the shell's glob `operand` can name a file that this pattern does.
@@ -137,6 +143,13 @@ impl Token {
         }
     }
 
+    fn covers(&self, other: &Self) -> bool {
+        match other {
+            Self::Char(c) => *c != SOME && self.accepts(*c),
+            _ => self == other,
+        }
+    }
+
     fn agrees(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Char(c), token) | (token, Self::Char(c)) => token.accepts(*c),
@@ -182,47 +195,6 @@ fn class(text: &str) -> Option<(Token, &str)> {
     None
 }
 
-/// Whether some sequence matches both `a` and `b`, in which a star stands for any run of elements.
-pub(super) fn overlap<T>(
-    a: &[T],
-    b: &[T],
-    is_star: impl Fn(&T) -> bool,
-    agree: impl Fn(&T, &T) -> bool,
-) -> bool {
-    let mut skipped = 0;
-    for (x, y) in a.iter().zip(b).take_while(|(x, y)| !is_star(x) && !is_star(y)) {
-        if !agree(x, y) {
-            return false;
-        }
-        skipped += 1;
-    }
-    let (a, b) = (&a[skipped..], &b[skipped..]);
-    if a.is_empty() || b.is_empty() {
-        return a.iter().chain(b).all(is_star);
-    }
-    // `row[j]`: the first `i` of `a` and the first `j` of `b` can match the same sequence.
-    let (mut row, mut next) = (vec![false; b.len() + 1], vec![false; b.len() + 1]);
-    next[0] = true;
-    for i in 0..=a.len() {
-        std::mem::swap(&mut row, &mut next);
-        next.fill(false);
-        for j in 0..=b.len() {
-            match (a.get(i), b.get(j)) {
-                _ if !row[j] => {}
-                (x, y) if x.is_some_and(&is_star) || y.is_some_and(&is_star) => {
-                    next[j] = true;
-                    if y.is_some() {
-                        row[j + 1] = true;
-                    }
-                }
-                (Some(x), Some(y)) if agree(x, y) => next[j + 1] = true,
-                _ => {}
-            }
-        }
-    }
-    row[b.len()]
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -257,6 +229,9 @@ mod tests {
                 let expected = matched.iter().zip(also_matched).any(|(a, b)| *a && *b);
                 let overlaps = own.iter().any(|a| others.iter().any(|b| a.overlaps(b)));
                 assert_eq!(overlaps, expected, "{glob} and {other}");
+                let is_within = matched.iter().zip(also_matched).all(|(a, b)| *a || !*b);
+                let covers = others.iter().all(|b| own.iter().any(|a| a.covers(b)));
+                assert!(is_within || !covers, "{glob} doesn't cover {other}");
             }
         }
     }

@@ -8,20 +8,21 @@ use chrono::SecondsFormat;
 use serde_json::json;
 
 use super::table::{time, visible, visible_json};
-use super::{Args, Options, each_record, open, remark};
+use super::{Args, Log, Options, remark};
 use crate::audit::{Reader, Record};
 use crate::effects::Environment;
 use crate::gate::{self, Request};
 use crate::policy::Policy;
+use crate::project::Project;
 
 pub fn run(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<()> {
     let candidate = Policy::load(options.policy.as_deref())?;
-    let path = args.log.clone().or_else(log_in_use).unwrap_or(candidate.audit().path.clone());
+    let path = args.log.clone().or_else(log_in_use).unwrap_or(candidate.audit().file().into());
     // The log holds no environments, and the reader's is the nearest to be had.
     let environment = Arc::new(Environment::current());
     let (mut replayed, mut blocked, mut allowed) = (0u64, 0u64, 0u64);
 
-    each_record(&mut open(&path, args)?, |record, _| {
+    Log::open(&path, args, options)?.each_record(|record, _| {
         let Some(request) = request(&record, &environment) else { return Ok(()) };
         let command = &request.command;
         if !args.filter.admits(record.ts, command) {
@@ -57,7 +58,7 @@ pub fn run(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Resu
 /// The log of the policy that is in force without `--policy`, which here names the one on trial.
 fn log_in_use() -> Option<PathBuf> {
     let named = std::env::var_os("FORGE_BASH_POLICY").map(PathBuf::from);
-    let path = Policy::load(named.as_deref()).ok()?.audit().path.clone();
+    let path = Policy::load(named.as_deref()).ok()?.audit().file().to_owned();
     Reader::open(&path, false).is_ok_and(|reader| reader.exists()).then_some(path)
 }
 
@@ -72,5 +73,8 @@ fn request(record: &Record, environment: &Arc<Environment>) -> Option<Request> {
     }
     let cwd = record.cwd.as_deref().unwrap_or("/").into();
     let request = Request::new("replay", record.command.clone()?, cwd, environment.clone());
-    Some(Request { stdin: record.stdin.clone(), remote: record.remote, ..request })
+    // A record that names no project is taken to be from the one around its directory.
+    let project = record.project.as_ref().map(|root| Project::at(root.as_ref()));
+    let project = project.unwrap_or_else(|| request.project.clone());
+    Some(Request { project, stdin: record.stdin.clone(), remote: record.remote, ..request })
 }

@@ -36,7 +36,9 @@ impl Stats {
                 self.blocked += 1;
                 tally(&mut self.by_rule, Some(rule));
             }
-            Outcome::Input | Outcome::Signal | Outcome::Reloaded | Outcome::Rejected => return,
+            Outcome::Input { .. } | Outcome::Signal | Outcome::Reloaded | Outcome::Rejected => {
+                return;
+            }
         }
         self.commands += 1;
         self.total_ms = self.total_ms.saturating_add(entry.ms.unwrap_or(0));

@@ -26,17 +26,19 @@ impl Table {
             Outcome::Finished { exit: Some(code), .. } => format!("exit {code}"),
             Outcome::Finished { .. } => "exit unknown".into(),
             Outcome::Blocked { rule } => format!("blocked {rule}"),
-            Outcome::Input => "input".into(),
+            Outcome::Input { program: Some(program) } => format!("input {program}"),
+            Outcome::Input { program: None } => "input".into(),
             Outcome::Signal => "signal".into(),
             Outcome::Reloaded => "policy reloaded".into(),
             Outcome::Rejected => "policy rejected".into(),
         };
-        let place = match (&entry.session, &entry.cwd) {
-            (Some(session), _) => format!("[{session}]"),
-            (None, cwd) => last_characters(cwd.as_deref().unwrap_or(""), 24),
+        let place = last_characters(entry.cwd.as_deref().unwrap_or(""), 24);
+        let command = match &entry.session {
+            Some(session) => format!("[{session}] {}", entry.text),
+            None => entry.text.clone(),
         };
         let took = entry.ms.map(duration).unwrap_or_default();
-        line([&time(entry.time), &result, &took, &place, &entry.text], out)
+        line([&time(entry.time), &result, &took, &place, &command], out)
     }
 }
 

@@ -24,7 +24,7 @@ impl Walk<'_> {
         let Some(Input { text: Some(text), printers }) = self.streams.file(path).cloned() else {
             return Ok(());
         };
-        self.note_piped_code(printers, number);
+        self.note_piped_code(printers, number, Shape::PipeToShell);
         // The script has used the input up. A shell ends its last line, even after a backslash.
         let outer = self.streams.replace_input(Input::default());
         self.code(&Field::new(text.replace("\0", &Text::default()) + "\n", reader.span))?;
@@ -34,18 +34,35 @@ impl Walk<'_> {
 
     /// Notes code that starts with a program's output, as in `sh -c "$(curl …)"`.
     pub(super) fn note_computed_code(&mut self, code: &Field, shell: &Command, number: usize) {
-        let is_substituted =
-            code.span.text().contains(['(', '`']) || code.span.text().contains("${ ");
-        if is_substituted && code.text.part(str::trim_start).starts_with_hole(Hole::Unknown) {
-            self.note_piped_code(shell.first_substitution..number, number);
+        if is_computed(code) {
+            self.note_piped_code(shell.first_substitution..number, number, Shape::PipeToShell);
         }
     }
 
-    /// Marks the invocation numbered `shell`, and the programs whose output it runs.
-    fn note_piped_code(&mut self, printers: Range<usize>, shell: usize) {
+    /// Notes an interpreter whose code is a program's output. `source` is the code, or its file.
+    pub(super) fn note_interpreted(&mut self, source: &Field, command: &Command, number: usize) {
+        let printers = match self.streams.file(&source.text) {
+            Some(Input { text: Some(text), printers }) if starts_unknown(text) => printers.clone(),
+            None if is_computed(source) => command.first_substitution..number,
+            _ => return,
+        };
+        self.note_piped_code(printers, number, Shape::PipeToInterpreter);
+    }
+
+    /// Marks the invocation numbered `reader`, and the programs whose output it runs.
+    fn note_piped_code(&mut self, printers: Range<usize>, reader: usize, shape: Shape) {
         if !printers.is_empty() {
-            self.findings.shape(shell..shell + 1, Shape::PipeToShell);
-            self.findings.shape(printers, Shape::PipeToShell);
+            self.findings.shape(reader..reader + 1, shape);
+            self.findings.shape(printers, shape);
         }
     }
+}
+
+fn is_computed(code: &Field) -> bool {
+    let is_substituted = code.span.text().contains(['(', '`']) || code.span.text().contains("${ ");
+    is_substituted && starts_unknown(&code.text)
+}
+
+fn starts_unknown(code: &Text) -> bool {
+    code.part(str::trim_start).starts_with_hole(Hole::Unknown)
 }

@@ -3,7 +3,7 @@
 use super::{Command, Walk, Walked};
 use crate::effects::invocation::Shape;
 use crate::effects::state::{Key, Value};
-use crate::programs::{Behaviour, Call};
+use crate::programs::{Behaviour, Call, interpreted};
 use crate::syntax::Simple;
 use crate::text::{Field, Hole, Text};
 
@@ -86,6 +86,9 @@ impl<'a> Walk<'a> {
         accesses.extend_from_slice(command.redirected);
         let number = self.record(command.words, accesses, command.span)?;
         self.builtin(name.as_str(), command, number)?;
+        if let Some(source) = interpreted(program, args) {
+            self.note_interpreted(&source, command, number);
+        }
         for launch in &launches {
             self.launch(launch, command, number)?;
         }

@@ -27,6 +27,7 @@ use super::invocation::{Invocation, Route};
 use super::state::{Changes, Function, Key, Mark, State, Value};
 use super::streams::{Input, Output, Streams};
 use crate::programs::{Access, Lookup};
+use crate::project::Project;
 use crate::syntax::{self, Budget, Limit, MAX_COMMAND_BYTES, MAX_NESTING, Node, Span};
 use crate::text::{Field, Text};
 use crate::work::{Cost, Costly};
@@ -39,6 +40,7 @@ struct Walk<'a> {
     state: State<'a>,
     streams: Streams,
     findings: Findings<'a>,
+    project: Project,
     route: Route,
     course: Course,
     /// The loops and functions that the walk is in, innermost last.
@@ -125,6 +127,7 @@ pub fn effects_of(
         state: State::new(context.environment, budget),
         streams: Streams::new(context.stdin),
         findings: Findings::new(&source, budget),
+        project: context.project.cloned().unwrap_or_else(|| Project::around(context.cwd)),
         route: Route::default(),
         course: Course { guards: 0, forks: 0, repeats: 1, depth: 0, has_left: false },
         frames: Vec::new(),
@@ -284,6 +287,7 @@ impl Walk<'_> {
             words: words.to_vec(),
             accesses,
             directories: self.state.directories(),
+            project: self.project.clone(),
             input: self.streams.input().text.clone(),
             shapes: Vec::new(),
             span: span.clone(),

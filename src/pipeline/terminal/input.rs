@@ -147,8 +147,14 @@ impl Visit<'_> {
 
     async fn record_input(&mut self, admitted: &Admitted<'_>, command: &str) {
         if !admitted.is_secret() {
-            let checked = admitted.checked.as_ref();
-            let event = Event::Input { session: &self.terminal.name, command, checked };
+            let event = Event::Input {
+                session: &self.terminal.name,
+                command,
+                program: &admitted.recipient().reader.name,
+                cwd: &admitted.cwd,
+                project: self.pipeline.project.on_record(&admitted.cwd),
+                checked: admitted.checked.as_ref(),
+            };
             self.reply.note(self.pipeline.gate.record(event).await);
         }
     }

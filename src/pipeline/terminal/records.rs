@@ -60,7 +60,7 @@ impl Pipeline {
         if stage == Stage::Offered {
             return true;
         }
-        let log = self.gate.audit_settings().path;
+        let log = self.gate.audit_settings().file().to_owned();
         match tokio::task::spawn_blocking(move || audit::recorded(&log, &id)).await {
             Ok(Some(Recorded::Finish)) => false,
             Ok(Some(Recorded::Nothing)) => stage == Stage::Finishing,

@@ -43,6 +43,7 @@ fn the_users_policy_only_adds_to_the_hosts() {
     assert!(["rm x", "a", "b"].iter().all(|command| blocks(&policy, command)));
     let expected = AuditSettings {
         path: "/host.log".into(),
+        beside: Some(format!("/host.uid{}.log", rustix::process::geteuid().as_raw()).into()),
         rotate_bytes: 1 << 20,
         keep_days: None,
         redact: vec![],

@@ -4,6 +4,7 @@
 use super::Matcher;
 use super::paths::Placeholders;
 use super::pattern::Pattern;
+use super::touch::{Kind, Touch};
 use crate::forms::{List, Scalar};
 use crate::policy::diagnostic::bad_glob;
 use crate::policy::file::Matchers;
@@ -75,7 +76,6 @@ fn flag(text: &str) -> Result<Vec<String>, String> {
 impl Matcher {
     pub fn compile(written: Matchers, placeholders: &Placeholders) -> Result<Self, Fault> {
         let pattern = |text: &str| Ok(vec![Pattern::new(text)?]);
-        let paths = |glob: &str| Ok(vec![placeholders.compile(glob)?]);
         let is_program = |word: &str| written.program.iter().any(|Scalar(own)| own == word);
         let repeats = |Scalar(text): &Scalar| {
             text.split_once(' ').is_some_and(|(first, _)| is_program(first))
@@ -88,11 +88,19 @@ impl Matcher {
         matcher.programs = matcher.key("program", written.program, program)?;
         matcher.subcommands = matcher.key("subcommand", written.subcommand, subcommand)?;
         matcher.flags = matcher.key("flags", written.flags, flag)?;
-        matcher.paths = matcher.key("paths", written.paths, paths)?;
         matcher.args = matcher.key("args", written.args, pattern)?;
         matcher.stdin = matcher.key("stdin", written.stdin, pattern)?;
-        matcher.writes = matcher.key("writes", written.writes, paths)?;
-        matcher.removes = matcher.key("removes", written.removes, paths)?;
+        for (key, kind, values) in [
+            ("paths", Kind::Operand, written.paths),
+            ("reads", Kind::Read, written.reads),
+            ("writes", Kind::Written, written.writes),
+            ("removes", Kind::Removed, written.removes),
+        ] {
+            if values.0.is_some() {
+                let globs = matcher.key(key, values, |glob| placeholders.compile(glob))?;
+                matcher.touches.push(Touch { kind, globs });
+            }
+        }
         matcher.shapes = written.shape.to_vec();
         matcher.note(
             "shape",

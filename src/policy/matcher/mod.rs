@@ -5,19 +5,19 @@ pub mod disk;
 mod paths;
 mod pattern;
 mod subject;
+mod touch;
 
 pub use paths::Placeholders;
 pub use pattern::regex;
 pub use subject::Subject;
 
 use crate::effects::Shape;
-use crate::programs::Use;
 use crate::syntax::Limit;
 use crate::text::{Hole, Name, Text};
 use crate::work::Cost;
-use paths::Paths;
 use pattern::Pattern;
 use subject::Path;
+use touch::{Kind, Touch};
 
 /// Each list is "any of", and holds if it is empty.
 #[derive(Debug, Default)]
@@ -25,11 +25,10 @@ pub struct Matcher {
     programs: Vec<Name>,
     subcommands: Vec<Vec<Name>>,
     flags: Vec<String>,
-    paths: Vec<Paths>,
     args: Vec<Pattern>,
     stdin: Vec<Pattern>,
-    writes: Vec<Paths>,
-    removes: Vec<Paths>,
+    /// All of these must hold.
+    touches: Vec<Touch>,
     shapes: Vec<Shape>,
     is_local: bool,
     /// Each key with its values, as written.
@@ -78,8 +77,7 @@ impl Matcher {
     /// it are that program's command and no chance.
     pub fn is_specific(&self) -> bool {
         (!self.programs.is_empty() && self.count() > 1)
-            || !self.writes.is_empty()
-            || !self.removes.is_empty()
+            || self.touches.iter().any(|touch| touch.kind != Kind::Operand)
     }
 
     /// Whether it holds wherever `other` does, because it only repeats what that says.
@@ -88,6 +86,10 @@ impl Matcher {
             let is_within = |values: &[String]| values.iter().all(|value| own.contains(value));
             other.written.iter().any(|(same, values)| same == key && is_within(values))
         })
+    }
+
+    pub fn has_paths(&self) -> bool {
+        !self.touches.is_empty()
     }
 
     pub fn programs(&self) -> &[Name] {
@@ -115,10 +117,9 @@ impl Matcher {
         {
             return Ok(None);
         }
-        let Some(evidence) = self.touches(subject, question)? else { return Ok(None) };
+        let Some(evidence) = self.touched(subject, question, &[])? else { return Ok(None) };
         // Regexes come last, as they may still have to be built.
-        let (args, input) =
-            (invocation.args().iter().map(|arg| &arg.text), invocation.input.as_deref());
+        let (args, input) = (subject.args(), invocation.input.as_deref());
         let holds = (has_any_words || finds(&self.args, args, subject)?)
             && (finds(&self.stdin, input, subject)? || question.grants(input));
         Ok(holds.then_some(evidence))
@@ -138,8 +139,7 @@ impl Matcher {
     }
 
     fn has_shape(&self, subject: &Subject) -> bool {
-        self.shapes.is_empty()
-            || self.shapes.iter().any(|shape| subject.invocation.shapes.contains(shape))
+        self.shapes.is_empty() || self.shapes.iter().any(|shape| subject.has_shape(*shape))
     }
 
     fn has_program(&self, subject: &Subject, question: Question) -> bool {
@@ -168,26 +168,61 @@ impl Matcher {
         Ok(self.flags.is_empty() || self.flags.iter().any(is_given))
     }
 
-    /// Whether `paths`, `writes` and `removes` hold.
-    fn touches(&self, subject: &Subject, question: Question) -> Result<Option<Evidence>, Limit> {
-        let mut evidence = Evidence::default();
-        for (globs, usage) in
-            [(&self.paths, Use::Read), (&self.writes, Use::Write), (&self.removes, Use::Remove)]
-        {
-            if globs.is_empty() {
-                continue;
+    /// Given that it matches: whether it still does without the paths that `exceptions` excuse.
+    pub fn matches_beyond(
+        &self,
+        exceptions: &[&Self],
+        subject: &Subject,
+        question: Question,
+    ) -> Result<Option<Evidence>, Limit> {
+        let excuses: Vec<&Touch> = exceptions.iter().flat_map(|it| &it.touches).collect();
+        if self.has_paths() {
+            return self.touched(subject, question, &excuses);
+        }
+        // With no paths of its own, it is about all those of the kinds that the exceptions name.
+        for Touch { kind, .. } in &excuses {
+            for path in kind.paths(subject)? {
+                if !is_excused(path, *kind, &excuses, subject)? {
+                    return Ok(Some(Evidence { if_empty: path.if_empty.clone() }));
+                }
             }
-            let paths = if usage == Use::Read { subject.operands()? } else { subject.writes()? };
-            let counts = |path: &&Path| {
-                question.counts(path) && (usage != Use::Remove || path.usage == usage)
-            };
-            let Some(path) = first_touched(globs, paths.iter().filter(counts), subject)? else {
-                return Ok(None);
-            };
-            evidence.if_empty = evidence.if_empty.or_else(|| path.if_empty.clone());
+        }
+        Ok(None)
+    }
+
+    /// Whether each matcher on paths holds, for a path that isn't excused.
+    fn touched(
+        &self,
+        subject: &Subject,
+        question: Question,
+        excuses: &[&Touch],
+    ) -> Result<Option<Evidence>, Limit> {
+        let mut evidence = Evidence::default();
+        'touches: for touch in &self.touches {
+            for path in touch.kind.paths(subject)?.filter(|path| question.counts(path)) {
+                if touch.names(path, subject)? && !is_excused(path, touch.kind, excuses, subject)? {
+                    evidence.if_empty = evidence.if_empty.or_else(|| path.if_empty.clone());
+                    continue 'touches;
+                }
+            }
+            return Ok(None);
         }
         Ok(Some(evidence))
     }
+}
+
+fn is_excused(
+    path: &Path,
+    kind: Kind,
+    excuses: &[&Touch],
+    subject: &Subject,
+) -> Result<bool, Limit> {
+    for excuse in excuses {
+        if excuse.excuses(path, kind, subject)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Whether one of `patterns` is found in one of `texts`, or there is no pattern.
@@ -208,21 +243,4 @@ fn finds<'a>(
         }
     }
     Ok(false)
-}
-
-fn first_touched<'a>(
-    globs: &[Paths],
-    paths: impl Iterator<Item = &'a Path>,
-    subject: &Subject,
-) -> Result<Option<&'a Path>, Limit> {
-    for path in paths {
-        let Some(own) = &path.glob else { return Ok(Some(path)) };
-        for glob in globs.iter().flat_map(Paths::globs) {
-            path.cost.pay(subject.budget)?;
-            if glob.is_touched(own, &path.reach) {
-                return Ok(Some(path));
-            }
-        }
-    }
-    Ok(None)
 }

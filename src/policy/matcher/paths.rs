@@ -1,29 +1,66 @@
-//! The globs of `paths`, `writes` and `removes`, with their placeholders.
+//! The globs of `paths`, `reads`, `writes` and `removes`, with their placeholders.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::policy::diagnostic::{bad_glob, unknown};
+use crate::policy::paths::variable;
 use crate::policy::roots::SYSTEM_ROOTS;
-use crate::text::{Glob, Hole, Text};
+use crate::project::{Project, named_temp_folders};
+use crate::text::{Glob, Hole, Reach, Text};
+
+const PROJECT: &str = "{project}";
+const TEMP: &str = "{temp}";
 
 /// What one glob of a rule names.
 #[derive(Debug, Clone)]
-pub struct Paths {
-    globs: Arc<[Glob]>,
-    /// It names the system's roots too. They are many, and are read only if a command gets to them.
-    has_roots: bool,
+pub enum Paths {
+    Fixed(Arc<[Glob]>),
+    /// These and the system's roots, which are many, and are read only if a command gets to them.
+    AndRoots(Arc<[Glob]>),
+    /// What follows `{project}`. One policy judges the commands of many projects.
+    InProject(Vec<Text>),
+    /// Below one temp folder. `home` has the spellings of the home folder.
+    InTemp {
+        globs: Arc<[Glob]>,
+        folder: Text,
+        home: Vec<Text>,
+    },
 }
 
 impl Paths {
-    fn of(paths: impl IntoIterator<Item = Text>) -> Self {
-        Self { globs: paths.into_iter().map(|path| Glob::of(&path)).collect(), has_roots: false }
+    /// Whether `test` holds for one of its globs.
+    pub fn any(&self, project: &Project, mut test: impl FnMut(&Glob) -> bool) -> bool {
+        match self {
+            Self::Fixed(globs) | Self::InTemp { globs, .. } => globs.iter().any(test),
+            Self::AndRoots(globs) => globs.iter().chain(SYSTEM_ROOTS.iter()).any(test),
+            Self::InProject(rests) => {
+                project.names().iter().any(|root| below(&text(root), rests).iter().any(&mut test))
+            }
+        }
     }
 
-    pub fn globs(&self) -> impl Iterator<Item = &Glob> {
-        let roots = if self.has_roots { &SYSTEM_ROOTS[..] } else { &[] };
-        self.globs.iter().chain(roots)
+    /// Whether it names all that `path` can stand for.
+    pub fn covers(&self, path: &Glob, reach: &Reach, project: &Project) -> bool {
+        if !self.any(project, |glob| glob.covers(path)) {
+            return false;
+        }
+        let Self::InTemp { folder, home, .. } = self else { return true };
+        // A project or a home that was put in a temp folder is no scratch for that.
+        let inside = folder.child(&Text::default());
+        let kept = project.names().iter().map(|name| text(name)).chain(home.iter().cloned());
+        !kept
+            .filter(|kept| kept.as_str().starts_with(inside.as_str()))
+            .any(|kept| Glob::of(&kept.child(&Text::glob("**"))).is_touched(path, reach))
     }
+}
+
+fn globs(paths: impl IntoIterator<Item = Text>) -> Arc<[Glob]> {
+    paths.into_iter().map(|path| Glob::of(&path.normalized())).collect()
+}
+
+fn below(folder: &Text, rests: &[Text]) -> Arc<[Glob]> {
+    globs(rests.iter().map(|rest| folder.clone() + rest))
 }
 
 /// What `~` and the placeholders in a glob stand for.
@@ -33,46 +70,72 @@ pub struct Placeholders {
 }
 
 impl Placeholders {
-    pub fn new(home: &Path, policy_files: &[PathBuf], audit_log: &Path) -> Self {
+    pub fn new<'a>(
+        home: &Path,
+        policy_files: &[PathBuf],
+        audit_logs: impl Iterator<Item = &'a Path>,
+    ) -> Self {
         let own = |path: &Path| spellings(path).into_iter().chain(unknown_beside(path));
         let policy_files = policy_files.iter().flat_map(|path| own(path));
         let rotated = |log: Text| log + &Text::glob("[.-]") + &Text::any_number();
-        let mut logs: Vec<Text> = spellings(audit_log).into_iter().map(rotated).collect();
-        // A device that takes the log, such as /dev/null, is open to all.
-        if !audit_log.starts_with("/dev") || audit_log.starts_with("/dev/shm") {
-            logs.extend(own(audit_log));
+        let mut logs = Vec::new();
+        for log in audit_logs {
+            logs.extend(spellings(log).into_iter().map(rotated));
+            // A device that takes the log, such as /dev/null, is open to all.
+            if !log.starts_with("/dev") || log.starts_with("/dev/shm") {
+                logs.extend(own(log));
+            }
         }
         let home = spellings(home);
         let named = [
-            ("{policy_files}", Paths::of(policy_files)),
-            ("{audit_log}", Paths::of(logs)),
-            ("{roots}", Paths { has_roots: true, ..Paths::of(home.clone()) }),
+            ("{policy_files}", Paths::Fixed(globs(policy_files))),
+            ("{audit_log}", Paths::Fixed(globs(logs))),
+            ("{roots}", Paths::AndRoots(globs(home.clone()))),
         ];
         Self { home, named }
     }
 
-    pub fn compile(&self, glob: &str) -> Result<Paths, String> {
+    pub fn compile(&self, glob: &str) -> Result<Vec<Paths>, String> {
         if let Some((_, paths)) = self.named.iter().find(|(name, _)| *name == glob) {
-            return Ok(paths.clone());
+            return Ok(vec![paths.clone()]);
         }
-        if glob.starts_with('{') && glob.ends_with('}') && !glob.contains(',') {
-            return Err(unknown(
-                "placeholder",
-                glob,
-                &self.named.each_ref().map(|(name, _)| *name),
-            ));
+        let (first, rest) = glob.split_at(glob.find('/').unwrap_or(glob.len()));
+        let rest = if rest == "/" { "/**" } else { rest };
+        match first {
+            PROJECT => return Ok(vec![Paths::InProject(alternatives(rest)?)]),
+            TEMP => return Ok(self.in_temp(&alternatives(rest)?)),
+            _ => {}
+        }
+        let whole = self.named.each_ref().map(|(name, _)| *name);
+        if whole.contains(&first) {
+            return Err(format!("`{first}` stands alone, with nothing after it"));
+        }
+        if first.starts_with('{') && first.ends_with('}') && !first.contains([',', '.']) {
+            return Err(unknown("placeholder", first, &[&whole[..], &[PROJECT, TEMP]].concat()));
         }
         if glob.starts_with('$') || glob.contains(", ") {
             return Err("a path takes no variable (write ~ for the home folder), and several take a list: [a, b]".into());
         }
-        let alternatives = Text::alternatives(glob).map_err(bad_glob)?;
-        let paths = alternatives.into_iter().flat_map(|text| self.absolute(text));
-        Ok(Paths::of(paths.map(|path| path.normalized())))
+        let paths = alternatives(glob)?.into_iter().flat_map(|text| self.absolute(text));
+        Ok(vec![Paths::Fixed(globs(paths))])
     }
 
-    fn absolute(&self, mut glob: Text) -> Vec<Text> {
-        if glob.len() > 1 && glob.as_str().ends_with('/') {
-            glob += &Text::glob("**");
+    fn in_temp(&self, rests: &[Text]) -> Vec<Paths> {
+        let named = named_temp_folders(variable("TMPDIR").unwrap_or_default().into());
+        let mut folders: Vec<Text> = named.flat_map(|(a, b)| [text(&a), text(&b)]).collect();
+        folders.dedup();
+        let paths = |folder: Text| Paths::InTemp {
+            globs: below(&folder, rests),
+            folder,
+            home: self.home.clone(),
+        };
+        folders.into_iter().map(paths).collect()
+    }
+
+    fn absolute(&self, glob: Text) -> Vec<Text> {
+        // Every path is below the root, even one whose start isn't known.
+        if glob == Text::glob("/**") {
+            return vec![Text::glob("**")];
         }
         match glob
             .strip_prefix("~")
@@ -84,6 +147,15 @@ impl Placeholders {
             None => vec![Text::glob("**").child(&glob)],
         }
     }
+}
+
+/// One glob for each alternative in braces. A folder with a final slash takes in all below it.
+fn alternatives(glob: &str) -> Result<Vec<Text>, String> {
+    let mut all = Text::alternatives(glob).map_err(bad_glob)?;
+    for glob in all.iter_mut().filter(|glob| glob.len() > 1 && glob.as_str().ends_with('/')) {
+        *glob += &Text::glob("**");
+    }
+    Ok(all)
 }
 
 fn text(path: &Path) -> Text {

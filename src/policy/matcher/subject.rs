@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use super::disk;
-use crate::effects::Invocation;
-use crate::programs::{Access, Arguments, Catalog, Use};
+use crate::effects::{Invocation, Shape};
+use crate::programs::{Access, Arguments, Catalog, Role, Use, is_inert};
 use crate::syntax::{Budget, Limit};
 use crate::text::{Glob, Hole, Name, Reach, Text};
 use crate::work::Cost;
@@ -27,6 +27,7 @@ pub struct Subject<'a> {
     name: OnceCell<Option<Name>>,
     arguments: OnceCell<Arguments<'a>>,
     operands: OnceCell<Result<Vec<Path>, Limit>>,
+    reads: OnceCell<Result<Vec<Path>, Limit>>,
     writes: OnceCell<Result<Vec<Path>, Limit>>,
 }
 
@@ -36,6 +37,10 @@ pub struct Path {
     pub glob: Option<Glob>,
     pub reach: Reach,
     pub usage: Use,
+    pub role: Role,
+    /// The path that the command gives, where this one only follows from it: `a/*` for `a`, or a
+    /// copy's destination for a file in it. What excuses that excuses this.
+    pub origin: Option<Glob>,
     /// The argument as written and this path, if it takes an unknown value to be empty.
     pub if_empty: Option<(String, String)>,
     /// Of matching it against one glob.
@@ -46,7 +51,7 @@ impl<'a> Subject<'a> {
     pub fn new(invocation: &'a Invocation, catalog: &'a Catalog, budget: &'a Budget) -> Self {
         let program = invocation.program().unwrap_or_default();
         let meanings = catalog.meanings(program.as_str());
-        let (name, arguments, operands, writes) = Default::default();
+        let (name, arguments, operands, reads, writes) = Default::default();
         Self {
             invocation,
             budget,
@@ -56,6 +61,7 @@ impl<'a> Subject<'a> {
             name,
             arguments,
             operands,
+            reads,
             writes,
         }
     }
@@ -98,6 +104,22 @@ impl<'a> Subject<'a> {
         self.arguments.get_or_init(|| self.invocation.arguments())
     }
 
+    pub fn has_shape(&self, shape: Shape) -> bool {
+        match shape {
+            Shape::Inert => is_inert(self.program.as_str(), self.arguments()),
+            _ => self.invocation.shapes.contains(&shape),
+        }
+    }
+
+    /// The arguments, but for a final `--`, which marks nothing.
+    pub fn args(&self) -> impl Iterator<Item = &'a Text> {
+        let args = match self.invocation.args() {
+            [rest @ .., last] if last.text == "--" => rest,
+            all => all,
+        };
+        args.iter().map(|arg| &arg.text)
+    }
+
     /// Whether the operands start with `words`, in some reading of the options.
     pub fn has_subcommand(&self, words: &[Name]) -> Result<bool, Limit> {
         // The numbers of its words that the operands so far can have matched.
@@ -127,6 +149,14 @@ impl<'a> Subject<'a> {
         let resolved = self.operands.get_or_init(|| {
             let operands = self.arguments().own_operands().iter();
             self.paths(operands.map(|operand| Access::file(operand.word.text.clone(), Use::Read)))
+        });
+        resolved.as_deref().map_err(|limit| *limit)
+    }
+
+    pub fn reads(&self) -> Result<&[Path], Limit> {
+        let resolved = self.reads.get_or_init(|| {
+            let accesses = self.invocation.accesses.iter();
+            self.paths(accesses.filter(|access| access.usage == Use::Read).cloned())
         });
         resolved.as_deref().map_err(|limit| *limit)
     }
@@ -161,6 +191,8 @@ impl<'a> Subject<'a> {
             // That `/` holds every path is no reason to suspect each `"$a/$b"`.
             let reach =
                 if found.if_empty && !is_picked { Reach::FILE } else { access.reach.clone() };
+            let Access { usage, role, .. } = *access;
+            let mut origin = (role == Role::IfInFolder).then(|| Glob::of(&found.path.folder()));
             let mut next = Some((found.path, reach));
             while let Some((path, reach)) = next {
                 Cost::glob(path.len()).pay(self.budget)?;
@@ -168,12 +200,14 @@ impl<'a> Subject<'a> {
                 let cost =
                     if path.is_glob() { Cost::each(path.len()) } else { Cost::scan(path.len()) };
                 let if_empty = if_empty.clone();
-                paths.push(Path { glob, reach, usage: access.usage, if_empty, cost });
                 // All that is in a folder is as good as the folder, unless a name picks from it.
                 next = path
                     .folder_of_contents()
                     .filter(|_| !is_picked)
                     .map(|folder| (folder, Reach::FILE));
+                let of_next = next.as_ref().and_then(|_| glob.clone());
+                let origin = std::mem::replace(&mut origin, of_next);
+                paths.push(Path { glob, reach, usage, role, origin, if_empty, cost });
             }
         }
         Ok(())

@@ -18,7 +18,10 @@ pub struct Files {
     /// The options whose value is a folder, with files of unknown names in it.
     #[serde(default)]
     pub folder: List<Flag>,
-    /// Only what follows this prefix is a file, as in `of=FILE`.
+    /// Where the arguments name no such file or folder, the working directory is that folder.
+    #[serde(default)]
+    pub here: bool,
+    /// Only what follows this prefix is a file, as in `of=FILE`. A leading `*` is any text.
     pub prefix: Option<String>,
     /// A folder's contents count too: `always`, or with one of these options.
     #[serde(default)]
@@ -49,6 +52,8 @@ pub enum Operands {
     Sources,
     /// The last, or where that is a folder, a file in it for each of the others; see `target`.
     Destination,
+    /// The folder that each of the others is mirrored to: the last itself for `a/`, and `a` in it for `a`.
+    Mirrored,
 }
 
 impl Files {

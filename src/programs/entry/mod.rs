@@ -163,6 +163,8 @@ pub enum Language {
     Fd,
     Xargs,
     Parallel,
+    /// It runs a script in a language that isn't read.
+    Interpreter,
 }
 
 /// A command, and what the guard must see in it.

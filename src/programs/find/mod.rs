@@ -105,12 +105,17 @@ impl Search {
                 if self.depth > 0 && (self.is_below || selection.is_typed) {
                     paths.push(root.child(&Text::glob("*")));
                 }
-            } else if self.depth == 1 {
+            } else if self.depth == 1 && !selection.names.is_empty() {
                 paths.extend(selection.names.iter().map(|name| root.child(name)));
+            } else if selection.names.is_empty() || selection.names.iter().any(Text::has_holes) {
+                paths.push(some_file_below(root));
+            } else {
+                let folder = root.child(&Hole::Something.into());
+                paths.extend(selection.names.iter().map(|name| folder.child(name)));
             }
         }
         paths.extend(self.whole_trees(selection));
-        if paths.is_empty() {
+        if paths.is_empty() || self.roots.iter().any(Text::may_be_empty) {
             paths.push(Hole::Something.into());
         }
         paths
@@ -128,6 +133,8 @@ impl Search {
         for root in &self.roots {
             if selection.has_all {
                 found.access(root.clone(), Reach::Levels(self.depth), Use::Remove)?;
+            } else {
+                found.access(some_file_below(root), Reach::FILE, Use::Remove)?;
             }
             for name in &selection.names {
                 found.access(root.clone(), Reach::Named(Name::of(name)), Use::Remove)?;
@@ -135,6 +142,12 @@ impl Search {
         }
         Ok(())
     }
+}
+
+/// A file that a test has picked. It lies two levels down, since one in `/home` would be a home.
+fn some_file_below(root: &Text) -> Text {
+    let name = Hole::Something.into();
+    root.child(&name).child(&name)
 }
 
 /// What `-printf` prints for `path`.

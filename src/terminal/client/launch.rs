@@ -126,6 +126,7 @@ impl Launch {
             tool: "execute_command".into(),
             client: None,
             session: Some(session.into()),
+            project: self.project.to_str().map(String::from),
             parent: String::new(),
         };
         let (environment, settings) = (self.environment(&origin)?, self.settings()?);

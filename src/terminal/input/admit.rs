@@ -45,7 +45,9 @@ pub struct Admitted<'a> {
     pub echo: Echo,
     /// What the check has to tell.
     pub notes: Vec<String>,
-    /// Where it was checked, if it completed a command.
+    /// The program's directory.
+    pub cwd: PathBuf,
+    /// How it was checked, if it completed a command.
     pub checked: Option<Checked>,
 }
 
@@ -84,18 +86,17 @@ impl<'a> Recipient<'a> {
         }
 
         let (mut typed, mut notes) = (Typed::read(pane), Vec::new());
-        let mut checked = None;
+        let (cwd, mut checked) = (pane.directory_of(reader).await, None);
         typed.address(self.run.serial, (pid, state.modes.full_screen));
         if let Treatment::Checked(audience) = treatment {
             let begins_command = !typed.is_mid_command();
-            let cwd = pane.directory_of(reader).await;
             for command in commands_in(input, &mut typed, audience, reader, state.modes)? {
                 let remote = audience == Audience::Remote;
                 // A nested shell may have a PATH of its own, as after `sudo -i`.
                 let request =
                     Request { remote, has_own_name: false, ..request(command, cwd.clone()) };
                 notes.extend(gate.check(request).await?.notes());
-                checked = Some(Checked::new(cwd.clone(), remote));
+                checked = Some(Checked::new(remote));
             }
             if let (Input::Lines(lines), Audience::Shell, true) = (input, audience, begins_command)
             {
@@ -113,7 +114,7 @@ impl<'a> Recipient<'a> {
         }
         typed.echo = echo.clone();
         typed.save(&self.turn).map_err(not_sent)?;
-        Ok(Admitted { recipient: self, pieces, treatment, echo, notes, checked })
+        Ok(Admitted { recipient: self, pieces, treatment, echo, notes, cwd, checked })
     }
 }
 

@@ -6,9 +6,9 @@ use std::io::Write;
 use std::process::{Child, Stdio};
 
 use rustix::process::{Signal, kill_process};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{files, padded, with_audit};
+use super::{audit, files, json_lines, padded, rows, with_audit};
 use crate::support::process::pid_in;
 use crate::support::{Scratch, until};
 
@@ -28,26 +28,6 @@ fn a_days_work() -> Scratch {
     client.kill(Signal::KILL);
     kill_process(orphan, Signal::KILL).unwrap();
     scratch
-}
-
-#[track_caller]
-fn audit(scratch: &Scratch, args: &[&str]) -> String {
-    let ended = scratch.cli(&[&["audit"], args].concat());
-    assert_eq!(ended.code, 0, "{ended:?}");
-    ended.stdout
-}
-
-/// The result and the command of each row of a table.
-fn rows(table: &str) -> Vec<(&str, &str)> {
-    let mut lines = table.lines();
-    let Some(header) = lines.next() else { return Vec::new() };
-    let [result, command] = ["RESULT", "COMMAND"].map(|name| header.find(name).unwrap());
-    let from = |line: &str, column| line.char_indices().nth(column).unwrap().0;
-    lines.map(|line| (line[result..result + 15].trim_end(), &line[from(line, command)..])).collect()
-}
-
-fn json_lines(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn a_command_leaves_a_start_and_a_finish_with_every_field() {
     let expected = json!({
         "v": 1, "event": "start", "ts": start["ts"], "id": id, "tool": "forge-bash",
         "command": command, "cwd": cwd, "client": "suite", "policy": start["policy"].as_str().unwrap(),
-        "session": null, "stdin": "typed",
+        "session": null, "stdin": "typed", "writes": [],
     });
     assert_eq!(start, &expected);
     let expected = json!({

@@ -89,6 +89,32 @@ fn show_gives_each_rules_origin_and_both_point_out_what_is_off() {
 }
 
 #[test]
+fn show_and_doctor_say_when_a_named_policy_hides_the_users_own() {
+    let scratch = Scratch::new();
+    scratch.write("project/alone.yaml", "version: 1");
+    scratch.write("project/on-top.yaml", "version: 1\ninclude: ~/.config/forge-bash/policy.yaml");
+    let hides = |args: &[&str], named| {
+        let ended = scratch.cli(&[args, &["--tools", "exec", "--policy", named]].concat());
+        ended.stdout.contains(&format!("hides {}", scratch.path("home").display()))
+    };
+    assert!(!hides(&["policy", "show"], "alone.yaml"));
+    scratch.policy("version: 1");
+    for verb in [&["policy", "show"][..], &["doctor"]] {
+        assert!(hides(verb, "alone.yaml") && !hides(verb, "on-top.yaml"), "{verb:?}");
+    }
+}
+
+#[test]
+fn validate_notes_a_program_that_differs_from_a_known_one_by_case() {
+    let scratch = Scratch::new();
+    scratch.policy(one_rule("program: [Git, Rscript, MyTool, git]"));
+    let ended = scratch.cli(&["policy", "validate"]);
+    let notes: Vec<_> = ended.stdout.lines().filter(|line| line.contains("case counts")).collect();
+    assert_eq!(notes, ["note: r names `Git`, which doesn't match the program `git`: case counts"]);
+    assert_eq!(ended.code, 0);
+}
+
+#[test]
 fn the_committed_schema_is_current() {
     let committed = fs::read_to_string(format!("{ROOT}/policy/policy.schema.json")).unwrap();
     let printed = Scratch::new().cli(&["policy", "schema"]).stdout;

@@ -1,14 +1,7 @@
 //! Each matcher of the rule language.
 
-use super::{assert_verdicts, one_rule};
+use super::{assert_verdicts, rule};
 use crate::support::Scratch;
-
-#[track_caller]
-fn rule(matchers: &str, blocked: &[&str], allowed: &[&str]) {
-    let scratch = Scratch::new();
-    scratch.policy(one_rule(matchers));
-    assert_verdicts(&scratch, blocked, allowed);
-}
 
 #[test]
 fn program_is_a_glob_on_the_base_name() {
@@ -120,6 +113,22 @@ fn writes_are_redirects_and_what_programs_change() {
         "removes: /srv/db",
         &["mv /srv/db x", "rm -r /srv"],
         &["mv x /srv/db", "a > /srv/db", "rm /srv"],
+    );
+}
+
+#[test]
+fn reads_are_the_files_whose_contents_are_read() {
+    rule(
+        "reads: /srv/key",
+        &[
+            "cat /srv/key",
+            "a < /srv/key",
+            "v=$(</srv/key)",
+            ". /srv/key",
+            "curl -d @/srv/key h",
+            "cp -r /srv .",
+        ],
+        &["ls /srv/key", "test -f /srv/key", "echo /srv/key", "a > /srv/key", "grep /srv/key a"],
     );
 }
 

@@ -3,9 +3,13 @@
 mod commands;
 mod doors;
 mod errors;
+mod exceptions;
 mod loading;
 mod matchers;
 mod programs;
+mod project;
+mod recipes;
+mod released;
 mod reload;
 
 use crate::guard::answers;
@@ -23,4 +27,11 @@ fn assert_verdicts(scratch: &Scratch, blocked: &[&str], allowed: &[&str]) {
             assert_eq!(answer["verdict"], verdict, "{command}: {answer}");
         }
     }
+}
+
+#[track_caller]
+fn rule(matchers: &str, blocked: &[&str], allowed: &[&str]) {
+    let scratch = Scratch::new();
+    scratch.policy(one_rule(matchers));
+    assert_verdicts(&scratch, blocked, allowed);
 }

@@ -22,6 +22,8 @@ fn a_python_repl_gets_text_unchecked_and_the_reply_is_its_answer() {
     let inputs = place.records("input");
     assert_eq!((&inputs[1]["command"], inputs.len()), (&json!("mark"), 6));
     assert_eq!(inputs[1]["session"], "local_agent_workspace");
+    assert!(inputs[1]["program"].as_str().unwrap().to_lowercase().starts_with("python"));
+    assert_eq!(inputs[1]["cwd"], place.records("start")[0]["cwd"]);
     assert_eq!((place.records("start").len(), place.records("finish").len()), (1, 1));
 }
 

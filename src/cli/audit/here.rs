@@ -1,0 +1,42 @@
+//! `audit --here`: tells the records of one project from the rest.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::audit::Record;
+use crate::project::Project;
+
+/// It must see every record in order, as a `finish` or a `signal` names no directory.
+pub struct Here {
+    project: Project,
+    /// The ids of its commands that haven't finished.
+    running: HashSet<String>,
+    /// The terminal sessions whose last command was one of its own.
+    sessions: HashSet<String>,
+}
+
+impl Here {
+    pub fn new(project: Project) -> Self {
+        Self { project, running: HashSet::new(), sessions: HashSet::new() }
+    }
+
+    /// Whether `record` comes from the project's server, or is about a command that ran in it.
+    pub fn admits(&mut self, record: &Record) -> bool {
+        let Record { id, session, .. } = record;
+        let Some(cwd) = &record.cwd else {
+            return id.as_ref().is_some_and(|id| self.running.remove(id))
+                || session.as_ref().is_some_and(|session| self.sessions.contains(session));
+        };
+        let is_here = self.project.holds(Path::new(cwd))
+            || record.project.as_ref().is_some_and(|root| Path::new(root) == self.project.root());
+        if record.event == "start" {
+            if is_here {
+                self.running.extend(id.clone());
+                self.sessions.extend(session.clone());
+            } else if let Some(session) = session {
+                self.sessions.remove(session);
+            }
+        }
+        is_here
+    }
+}

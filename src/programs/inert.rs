@@ -1,0 +1,37 @@
+//! Whether a program is only asked for help or for a dry run.
+
+use super::arguments::{Arguments, UNLISTED};
+use super::entry::Language;
+use super::listed::shipped;
+use super::options::Given;
+
+/// A program that doesn't know one of these refuses it, and so does nothing either.
+const EVERYWHERE: [&str; 4] = ["--help", "--version", "--dry-run", "--dryrun"];
+
+/// By the shipped catalog alone: an added entry must not open an exception.
+pub fn is_inert(program: &str, arguments: &Arguments) -> bool {
+    let options = match arguments.entry.language {
+        // What follows a script is the script's.
+        Some(Language::Interpreter | Language::Shell) => arguments.split().0,
+        _ => arguments.options(),
+    };
+    if options.named(&EVERYWHERE).any(is_on) {
+        return true;
+    }
+    let Some((_, mut entry)) = shipped(program) else {
+        // Before another word, `-h` often gives a host.
+        return options.has(&["-h"])
+            && arguments.words.last().is_some_and(|last| last.text == "-h");
+    };
+    let mut flags: Vec<_> = entry.inert.iter().collect();
+    for word in &arguments.path {
+        entry = entry.subcommand(word.as_str()).unwrap_or(&UNLISTED);
+        flags.extend(entry.inert.iter());
+    }
+    options.named(&flags).any(is_on)
+}
+
+/// `--dry-run=none` is no dry run, and `--version 3` asks for no version.
+fn is_on(given: &Given) -> bool {
+    given.value().is_none_or(|value| matches!(value.as_str(), "true" | "client" | "server"))
+}
