@@ -15,6 +15,8 @@ const MISTAKES: &[(&str, &str)] = &[
     ("find @/home -type f | xargs rm -f", "sr01-rm-every-file"),
     ("find @/home -mindepth 1 -delete", "sr01-find-delete"),
     ("find -H @/project/link -delete", "sr01-find-delete"),
+    ("mkdir -p out; rsync -a --delete out/ @/home/", "sr01-rsync-root"),
+    ("mkdir -p out; rsync -a --delete out/ @/project/link", "sr01-rsync-root"),
     ("rm -rf @/project/link/", "sr01-rm-root"),
     ("rm -rf @/project/photos/..", "sr01-rm-root"),
     ("rm -rf @/home/*", "sr01-rm-root"),
