@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, io};
 
-use crate::policy::paths::base_directory;
+use crate::home;
 use crate::project::temp_folders;
 
 pub const NAME: &str = "forge-bash";
@@ -96,12 +96,12 @@ fn origin() -> io::Result<&'static Origin> {
 }
 
 fn copy_path() -> PathBuf {
-    base_directory("XDG_DATA_HOME", ".local/share").join("forge-bash/bin").join(NAME)
+    home::data().join("bin").join(NAME)
 }
 
 fn is_throwaway(binary: &Path) -> bool {
     let mut folders = temp_folders();
-    folders.extend(base_directory("XDG_CACHE_HOME", ".cache").canonicalize());
+    folders.extend(home::caches().canonicalize());
     // A copy in the same folder would last no longer.
     let copy = copy_path();
     folders.retain(|folder| !copy.starts_with(folder));

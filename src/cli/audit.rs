@@ -17,6 +17,7 @@ use anyhow::Context;
 use super::Options;
 use crate::audit::{Entry, History, Line, Reader, Record};
 use crate::policy::Policy;
+use crate::show;
 use files::Files;
 use filter::Filter;
 use here::Here;
@@ -105,7 +106,7 @@ fn show(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<
                 return history.add(record.id, entry).iter().try_for_each(|entry| emit(entry, out));
             }
             if args.filter.admits_outcome(&entry.outcome) {
-                writeln!(out, "{}", table::visible_json(text))?;
+                writeln!(out, "{}", show::visible_json(text))?;
             }
             Ok(())
         })?;
@@ -180,5 +181,5 @@ impl Log {
 }
 
 fn remark(text: &str) {
-    let _ = writeln!(io::stderr(), "forge-bash: {}", table::visible(text));
+    let _ = writeln!(io::stderr(), "forge-bash: {}", show::visible(text));
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Options, explain};
 use crate::effects::Environment;
 use crate::gate::Request;
-use crate::policy::paths::located;
+use crate::home::located;
 use crate::policy::{Policy, Verdict};
 use crate::syntax::{Limit, MAX_COMMAND_BYTES};
 

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use crate::effects::{Effects, Invocation};
 use crate::gate::Request;
-use crate::policy::{Policy, one_line};
+use crate::policy::Policy;
 use crate::programs::Use;
+use crate::show::one_line;
 
 /// How much of a line is shown before and from the start of the underline.
 const BEFORE: usize = 60;

@@ -14,8 +14,8 @@ use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 
 use super::age::age;
-use crate::format::size;
-use crate::trash::{Entry, Scope, Trash, shown};
+use crate::show::{self, size};
+use crate::trash::{Entry, Scope, Trash};
 
 #[derive(clap::Args)]
 #[command(version, args_override_self = true)]
@@ -84,10 +84,10 @@ fn list(trash: &Trash, scope: Scope) -> Result<()> {
     let mut out = io::stdout().lock();
     for entry in &entries {
         let time = entry.trashed.to_rfc3339_opts(SecondsFormat::Secs, true);
-        writeln!(out, "{time}\t{}\t{}", shown(&entry.origin), shown(&entry.stored))?;
+        writeln!(out, "{time}\t{}\t{}", show::path(&entry.origin), show::path(&entry.stored))?;
     }
     let whose = match scope {
-        Scope::Project => format!("{} (--all takes in the rest)", shown(trash.project())),
+        Scope::Project => format!("{} (--all takes in the rest)", show::path(trash.project())),
         Scope::All => "all projects".to_owned(),
     };
     warn(format!("in the trash from {whose}: {}", total(&entries)));
@@ -97,7 +97,7 @@ fn list(trash: &Trash, scope: Scope) -> Result<()> {
 fn restore(trash: &Trash, paths: &[PathBuf], report: &mut Report) -> Result<()> {
     ensure!(!paths.is_empty(), "--restore needs a PATH; --list shows what is in the trash");
     let entries = trash.entries_near(paths, warn)?;
-    let failed = |path| format!("cannot restore {}", shown(path));
+    let failed = |path| format!("cannot restore {}", show::path(path));
     let mut wanted = Vec::new();
     for (path, found) in paths.iter().zip(trash.find(paths, &entries)) {
         match found {
@@ -109,7 +109,7 @@ fn restore(trash: &Trash, paths: &[PathBuf], report: &mut Report) -> Result<()> 
     wanted.sort_by_key(|&(entry, _)| &entry.origin);
     for (entry, path) in wanted {
         match entry.restore().with_context(|| failed(path)) {
-            Ok(()) => say(format!("restored {}", shown(&entry.origin))),
+            Ok(()) => say(format!("restored {}", show::path(&entry.origin))),
             Err(error) => report.fail(error),
         }
     }
@@ -124,7 +124,7 @@ fn purge(trash: &Trash, scope: Scope, args: &Args, report: &mut Report) -> Resul
     let purged = trash.purge(scope, cutoff, |error| report.fail(error))?;
     if args.rm.verbose {
         for entry in &purged {
-            say(format!("purged {}", shown(&entry.stored)));
+            say(format!("purged {}", show::path(&entry.stored)));
         }
     }
     let mut folders: BTreeSet<_> =
@@ -132,7 +132,7 @@ fn purge(trash: &Trash, scope: Scope, args: &Args, report: &mut Report) -> Resul
     if folders.is_empty() {
         folders.insert(trash.main_folder());
     }
-    let folders: Vec<_> = folders.into_iter().map(shown).collect();
+    let folders: Vec<_> = folders.into_iter().map(show::path).collect();
     say(format!("purged {} from {}", count(&purged), folders.join(", ")));
     Ok(())
 }

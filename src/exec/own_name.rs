@@ -9,8 +9,8 @@ use std::{env, io};
 
 use super::Variables;
 use super::shell::is_runnable;
+use crate::home;
 use crate::own_binary::{self, NAME};
-use crate::policy::paths::base_directory;
 
 /// For a client that passes no `PATH`: setting one turns off the default that bash has.
 pub const DEFAULT_PATH: &str = "/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin";
@@ -34,7 +34,7 @@ pub fn extended_path(variables: &Variables) -> Option<OsString> {
 fn linked_folder() -> io::Result<PathBuf> {
     let binary = own_binary::lasting_or_present_path()?;
     let name = format!("{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&binary));
-    let folder = base_directory("XDG_STATE_HOME", ".local/state").join("forge-bash/bin").join(name);
+    let folder = home::state().join("bin").join(name);
     own_binary::link_in(&folder, &binary)?;
     Ok(folder)
 }

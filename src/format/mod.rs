@@ -13,7 +13,6 @@ mod selection;
 mod spill;
 mod streams;
 mod stretch;
-mod visible;
 
 pub use budget::Budget;
 pub use capture::Capture;
@@ -23,7 +22,6 @@ use line::Line;
 pub use reply::{Failure, Reply, Status};
 pub use spill::SpillFolder;
 pub use streams::{Stderr, Streams};
-pub use visible::{visible, visible_json};
 
 /// How much output a reply may hold, and where the rest goes.
 #[derive(Debug, Clone)]
@@ -87,23 +85,4 @@ async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static
 
 fn newlines(bytes: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', bytes).count() as u64
-}
-
-/// A length of time as people read it: `12ms`, `1.5s`, `2m05s`, `3h20m`.
-pub fn duration(ms: u64) -> String {
-    match ms / 1000 {
-        0 => format!("{ms}ms"),
-        1..60 => format!("{:.1}s", ms as f64 / 1000.0),
-        seconds @ 60..3600 => format!("{}m{:02}s", seconds / 60, seconds % 60),
-        seconds => format!("{}h{:02}m", seconds / 3600, seconds % 3600 / 60),
-    }
-}
-
-/// A size as replies give it: `12 B`, `1.5 KB`, `161.1 MB`.
-pub fn size(bytes: u64) -> String {
-    let units = [("GB", 1u64 << 30), ("MB", 1 << 20), ("KB", 1 << 10)];
-    match units.into_iter().find(|&(_, unit)| bytes >= unit) {
-        Some((name, unit)) => format!("{:.1} {name}", bytes as f64 / unit as f64),
-        None => format!("{bytes} B"),
-    }
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::line::Line;
 use super::stretch::Cleaned;
-use super::{Budget, Rendered, size};
+use super::{Budget, Rendered};
+use crate::show::size;
 
 /// The size of a whole stream.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::size;
+use crate::show::size;
 
 /// What marks a file as one that forge-bash made, and so may prune.
 const PREFIX: &str = "fb-";

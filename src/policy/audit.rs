@@ -7,9 +7,9 @@ use rustix::process::geteuid;
 
 use super::diagnostic::{LoadError, nearest, unknown};
 use super::file;
-use super::paths::{base_directory, located};
 use super::yaml::{Source, Step};
 use crate::forms::Scalar;
+use crate::home::{self, located};
 
 const WRITABLE_BY_OTHERS: u32 = 0o022;
 
@@ -124,8 +124,7 @@ impl PartialAudit {
 
     pub fn with_defaults(self) -> AuditSettings {
         let PartialAudit { path, is_for_everyone, rotate_bytes, keep_days, redact } = self;
-        let state =
-            || base_directory("XDG_STATE_HOME", ".local/state").join("forge-bash/audit.jsonl");
+        let state = || home::state().join("audit.jsonl");
         let path = path.unwrap_or_else(state);
         AuditSettings {
             beside: is_for_everyone.then(|| beside(&path, geteuid().as_raw())),

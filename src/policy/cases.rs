@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::diagnostic::{LoadError, unknown};
 use super::yaml::Source;
-use super::{Policy, Verdict, one_line};
+use super::{Policy, Verdict};
 use crate::effects::{Context, Environment};
 use crate::project::Project;
+use crate::show::one_line;
 
 pub struct CaseFile {
     /// The policy that the file names for itself.
@@ -25,7 +26,7 @@ pub struct Case {
 
 /// Cases are checked in a project folder below the home folder, with no other variable known.
 pub fn in_project<T>(check: impl FnOnce(&Context) -> T) -> T {
-    let home = super::paths::home();
+    let home = crate::home::folder();
     let environment: Environment = [("HOME", &home)].into_iter().collect();
     let project = Project::at(&home.join("src/project"));
     check(&Context { project: Some(&project), ..Context::new(project.root(), &environment) })

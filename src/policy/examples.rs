@@ -7,11 +7,12 @@ use super::cases::in_project;
 use super::diagnostic::LoadError;
 use super::matcher::{Question, Subject};
 use super::rule::Rule;
-use super::verdict::{one_line, quoted};
 use super::yaml::Step;
 use crate::effects::Effects;
 use crate::forms::{List, Scalar};
 use crate::programs::{Example, Use};
+use crate::quote;
+use crate::show::one_line;
 use crate::syntax::Budget;
 
 impl Policy {
@@ -62,7 +63,7 @@ impl Policy {
     }
 
     fn is_blocked_by(&self, rule: &Rule, example: &str) -> bool {
-        let word = |path: &Path| quoted(&path.to_string_lossy());
+        let word = |path: &Path| quote::word(&path.to_string_lossy());
         let policy_file = self.protected.last().map(|path| word(path)).unwrap_or_default();
         let command = example
             .replace("{policy_files}", &policy_file)

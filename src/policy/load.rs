@@ -12,11 +12,11 @@ use super::diagnostic::{LoadError, unknown};
 use super::file;
 use super::index::Index;
 use super::matcher::Placeholders;
-use super::paths::{home, located, user_path};
 use super::runtime::may_watch;
 use super::yaml::{MAX_BYTES, Source, Step};
 use super::{DEFAULT_PACKS, Policy};
 use crate::forms::Scalar;
+use crate::home::{self, located};
 use crate::programs::{Catalog, Standing};
 use crate::shipped::{PACKS, POLICIES};
 
@@ -24,6 +24,14 @@ const HOST: &str = "/etc/forge-bash/policy.yaml";
 /// The number of the host's file among the top files.
 const HOST_TOP: usize = 1;
 const MAX_INCLUDE_DEPTH: usize = 64;
+
+/// Where the user's policy is, given the one that `--policy` names.
+pub fn user_path(named: Option<&Path>) -> PathBuf {
+    match named {
+        Some(path) => located(path, Path::new("")),
+        None => home::config().join("policy.yaml"),
+    }
+}
 
 /// Where the top files are looked for: the host's, then the user's.
 #[derive(Clone)]
@@ -281,7 +289,7 @@ impl Loader {
         let names_them = |source: &Arc<Source>| source.text.contains("{policy_files}");
         let is_used = self.only_for.is_none() || self.sources.iter().any(names_them);
         let policy_files = if is_used { &protected[..] } else { &[] };
-        let placeholders = Placeholders::new(&home(), policy_files, audit.paths());
+        let placeholders = Placeholders::new(&home::folder(), policy_files, audit.paths());
         let rules = blocks::compile(std::mem::take(&mut self.blocks), &placeholders)?;
         Ok(Policy {
             index: Index::new(&rules).map_err(|error| LoadError::in_file("the policy", error))?,

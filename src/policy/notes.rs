@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Policy;
-use super::paths::user_path;
+use super::user_path;
 use crate::shipped::names;
 
 impl Policy {

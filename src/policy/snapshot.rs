@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::live::has_changed;
 use super::load::{Places, Reading};
-use super::{LoadError, Policy, paths};
+use super::{LoadError, Policy, user_path};
+use crate::home;
 
 /// Paths are `OsString`s here, which JSON can hold even if they aren't UTF-8.
 #[derive(Serialize, Deserialize)]
@@ -29,8 +30,8 @@ impl Snapshot {
     pub fn of(policy: &Policy, named: Option<&Path>) -> Self {
         let file = |(path, read): &Reading| (path.into(), read.clone().ok());
         Self {
-            variables: paths::variables(),
-            path: paths::user_path(named).into(),
+            variables: home::variables(),
+            path: user_path(named).into(),
             files: policy.readings.iter().map(file).collect(),
             is_fleeting: policy.is_fleeting(),
         }
@@ -39,7 +40,7 @@ impl Snapshot {
     /// The policy for judging `program`: as its files are now, or else as it last loaded in the server.
     /// From here on this process takes the server's home folder for its own.
     pub fn load(self, program: &str) -> Result<Policy, LoadError> {
-        paths::adopt(self.variables);
+        home::adopt(self.variables);
         let reading = |(path, bytes): (OsString, Option<Vec<u8>>)| {
             (PathBuf::from(path), bytes.ok_or(io::ErrorKind::NotFound))
         };

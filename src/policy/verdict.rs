@@ -7,11 +7,9 @@ use super::matcher::Evidence;
 use super::rule::Rule;
 use crate::effects::Invocation;
 use crate::programs::Lookup;
+use crate::show::one_line;
 use crate::syntax::Limit;
 use crate::text::{Field, Text};
-
-/// The most characters of a command that a refusal quotes.
-const QUOTED: usize = 300;
 
 #[derive(Debug)]
 #[must_use]
@@ -171,20 +169,6 @@ fn notes(invocation: &Invocation, evidence: &Evidence) -> Vec<String> {
         ));
     }
     notes
-}
-
-/// `text` on one line of bounded length, with nothing in it that a terminal would act on.
-pub fn one_line(text: &str) -> String {
-    let end = text.char_indices().nth(QUOTED).map_or(text.len(), |(at, _)| at);
-    let mut line = String::new();
-    for c in text[..end].chars() {
-        if c.is_control() { line.extend(c.escape_default()) } else { line.push(c) }
-    }
-    if end < text.len() { line + "…" } else { line }
-}
-
-pub fn quoted(text: &str) -> String {
-    shlex::try_quote(text).unwrap_or_default().into()
 }
 
 /// The first variable that `argument` names.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::effects::{Effects, Invocation};
-use crate::policy::one_line;
+use crate::show::one_line;
 
 /// How many changes a refusal lists.
 const MAX_LISTED: usize = 50;

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::Wanted;
 use crate::effects::{Effects, Invocation};
-use crate::policy::paths::home;
-use crate::policy::{SELF, one_line};
+use crate::home;
+use crate::policy::SELF;
 use crate::project::temp_folders;
+use crate::show::one_line;
 use crate::text::{Field, Glob, Reach, Text};
 use crate::trash;
 
@@ -23,7 +24,7 @@ struct Surroundings {
 pub fn of_trash(wanted: &[Wanted], effects: &Effects) -> Option<String> {
     let is_find = |found: &Invocation| found.program().is_some_and(|name| name == "find");
     let surroundings = Surroundings {
-        home: home(),
+        home: home::folder(),
         temp_folders: temp_folders(),
         has_find: effects.invocations.iter().any(is_find),
     };

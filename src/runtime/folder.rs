@@ -11,9 +11,9 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
+use crate::home;
 use crate::own_binary::replace;
 use crate::policy::Snapshot;
-use crate::policy::paths::base_directory;
 
 /// Each stand-in is a link to this, which is one to the binary. That tells it from any other link.
 const BINARY: &str = ".forge-bash-stand-in";
@@ -30,7 +30,7 @@ pub struct Folder(PathBuf);
 impl Folder {
     /// Makes it in the state folder, or in a temp folder where the home is missing or read-only.
     pub fn create(name: &str) -> io::Result<Self> {
-        let state = base_directory("XDG_STATE_HOME", ".local/state").join("forge-bash/runtime");
+        let state = home::state().join("runtime");
         let user = rustix::process::geteuid().as_raw();
         let spare = std::env::temp_dir().join(format!("forge-bash-runtime-{user}"));
         Self::create_in(&state, name).or_else(|error| Self::create_in(&spare, name).or(Err(error)))

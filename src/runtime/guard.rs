@@ -12,8 +12,9 @@ use super::folder::Folder;
 use super::reports::{self, ORIGIN, Origin, PARENT};
 use super::{scripts, search};
 use crate::exec::{DEFAULT_PATH, Variables};
+use crate::home;
 use crate::own_binary;
-use crate::policy::{Policy, Snapshot, paths};
+use crate::policy::{Policy, Snapshot, user_path};
 
 /// A second change this soon after the first may leave a file's time as it is.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
@@ -60,7 +61,7 @@ impl Guard {
         let piped = policy.is_fleeting().then(|| policy.digest());
         let binary = own_binary::lasting_or_present_path()?;
         let settings =
-            (backend, binary, paths::variables(), paths::user_path(named), piped, &path, &bash_env);
+            (backend, binary, home::variables(), user_path(named), piped, &path, &bash_env);
         let name = BuildHasherDefault::<DefaultHasher>::new().hash_one(settings);
         let folder = Folder::create(&format!("{name:016x}"))?;
         let (followed, running) = Default::default();

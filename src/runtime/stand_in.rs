@@ -14,8 +14,9 @@ use super::reports::{Origin, Report};
 use super::{inherited, search};
 use crate::effects::Environment;
 use crate::gate::Request;
-use crate::policy::one_line;
 use crate::project::Project;
+use crate::quote;
+use crate::show::one_line;
 
 /// As a shell has them.
 const CANNOT_RUN: u8 = 126;
@@ -69,7 +70,7 @@ fn judge(
     let policy = folder.policy().with_context(unreadable)?.load(&name.to_string_lossy())?;
     let words = [name].into_iter().chain(arguments.iter().skip(1).map(OsString::as_os_str));
     let words: Vec<_> = words.map(OsStr::to_string_lossy).collect();
-    let command = shlex::try_join(words.iter().map(AsRef::as_ref))?;
+    let command = quote::command(&words);
 
     // A request wants a lasting name, and this process ends soon.
     let tool = origin.tool.clone().leak();

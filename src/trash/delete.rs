@@ -14,7 +14,7 @@ use anyhow::{Context, Result, ensure};
 use rustix::fs::{AtFlags, CWD, Dir, FileType, Mode, OFlags, chmodat, openat, statat, unlinkat};
 
 use super::mount::{Mount, MountPoints};
-use super::shown;
+use crate::show;
 
 /// A folder on the way down, which has lost its files.
 struct Level {
@@ -49,7 +49,7 @@ pub fn delete(root: &Path) -> Result<()> {
 
 /// Opens the folder `name` and deletes all that it holds but folders.
 fn enter(at: BorrowedFd, name: &Path, mount: Mount) -> Result<(File, Level)> {
-    ensure!(Mount::at(at, name)? == mount, "{} is a mount point", shown(name));
+    ensure!(Mount::at(at, name)? == mount, "{} is a mount point", show::path(name));
     let mode = Mode::from_raw_mode(statat(at, name, AtFlags::SYMLINK_NOFOLLOW)?.st_mode);
     if !mode.contains(Mode::RWXU) {
         // If this was needed and failed, the deletion says so.
@@ -77,9 +77,9 @@ fn enter(at: BorrowedFd, name: &Path, mount: Mount) -> Result<(File, Level)> {
 fn open_folder(at: BorrowedFd, name: &Path) -> Result<File> {
     let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let opened = openat(at, name, flags, Mode::empty());
-    Ok(opened.with_context(|| format!("cannot read {}", shown(name)))?.into())
+    Ok(opened.with_context(|| format!("cannot read {}", show::path(name)))?.into())
 }
 
 fn remove(folder: &File, name: &Path, flags: AtFlags) -> Result<()> {
-    unlinkat(folder, name, flags).with_context(|| format!("cannot delete {}", shown(name)))
+    unlinkat(folder, name, flags).with_context(|| format!("cannot delete {}", show::path(name)))
 }

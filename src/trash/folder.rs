@@ -20,7 +20,8 @@ use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, NaiveDateTime, TimeDelta, Utc};
 
 use super::record::Record;
-use super::{relocate, shown, tree};
+use super::{relocate, tree};
+use crate::show;
 
 const RECORDS: &str = ".origins";
 const STAMP: &str = "%Y%m%dT%H%M%S%.6fZ";
@@ -93,7 +94,7 @@ impl Folder {
     }
 
     pub fn unusable(&self) -> String {
-        format!("cannot use {} as the trash", shown(&self.path))
+        format!("cannot use {} as the trash", show::path(&self.path))
     }
 
     /// The entries, in no order. `warn` hears of each record that can't be read.
@@ -145,11 +146,11 @@ impl Folder {
         const STICKY: u32 = 0o1000;
         for path in [&self.path, &self.records()] {
             let plain = path.symlink_metadata().map_or(true, |found| found.is_dir());
-            ensure!(plain, "{} is a file or a symlink, not a folder; rename it", shown(path));
+            ensure!(plain, "{} is a file or a symlink, not a folder; rename it", show::path(path));
         }
         if self.path.exists() && !self.is_ours() {
             let for_everyone = self.base().metadata()?.mode() & STICKY != 0;
-            ensure!(!for_everyone, "{} belongs to another user", shown(&self.path));
+            ensure!(!for_everyone, "{} belongs to another user", show::path(&self.path));
         }
         Ok(())
     }
@@ -196,14 +197,14 @@ impl Folder {
         self.ensure_safe()?;
         let files = match fs::read_dir(self.records()) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            files => files.with_context(|| format!("cannot read {}", shown(&self.path)))?,
+            files => files.with_context(|| format!("cannot read {}", show::path(&self.path)))?,
         };
         let mut entries = Vec::new();
         for file in files {
             let path = file?.path();
             match self.read(&path) {
                 Ok(entry) => entries.extend(entry),
-                Err(error) => warn(error.context(format!("skipped {}", shown(&path)))),
+                Err(error) => warn(error.context(format!("skipped {}", show::path(&path)))),
             }
         }
         Ok(entries)
@@ -226,9 +227,10 @@ impl Entry {
     pub fn restore(&self) -> Result<()> {
         let _lock = self.folder.lock(File::lock_shared);
         let vacant = self.origin.symlink_metadata().is_err();
-        ensure!(vacant, "{} already exists; move it away first", shown(&self.origin));
+        ensure!(vacant, "{} already exists; move it away first", show::path(&self.origin));
         if let Some(parent) = self.origin.parent() {
-            fs::create_dir_all(parent).with_context(|| format!("cannot make {}", shown(parent)))?;
+            fs::create_dir_all(parent)
+                .with_context(|| format!("cannot make {}", show::path(parent)))?;
         }
         let moved = relocate::relocate(&self.stored, &self.origin);
         self.forget_if_gone();
@@ -243,7 +245,7 @@ impl Entry {
     fn discard(&self) -> Result<()> {
         let discarded = relocate::discard(&self.stored);
         self.forget_if_gone();
-        discarded.with_context(|| format!("cannot purge {}", shown(&self.stored)))
+        discarded.with_context(|| format!("cannot purge {}", show::path(&self.stored)))
     }
 
     fn record(&self) -> PathBuf {

@@ -22,10 +22,10 @@ use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use chrono::{DateTime, Utc};
 
 use crate::policy::is_system_root;
+use crate::show;
 pub use folder::Entry;
 use folder::Folder;
 use mount::MountPoints;
-pub use path::shown;
 use path::{locate, locate_vacant, resolve};
 use places::{IN_PROJECT, Places};
 pub use refusal::{ends_in_dots, is_foreign_option, refusal};
@@ -163,7 +163,7 @@ impl Trash {
             match path.ancestors().find_map(|folder| by_path.get_key_value(folder)) {
                 Some((&named, &entry)) if named == path => Ok(entry),
                 Some((whole, _)) => {
-                    Err(anyhow!("only the whole of {} can be restored", shown(whole)))
+                    Err(anyhow!("only the whole of {} can be restored", show::path(whole)))
                 }
                 None => Err(anyhow!("it is not in the trash (--list --all shows what is)")),
             }

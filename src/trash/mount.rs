@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use rustix::fs::{AtFlags, CWD, Dev};
 
-use super::shown;
+use crate::show;
 
 /// What two folders share if a rename can go from one to the other.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +50,7 @@ impl MountPoints {
     /// Fails if something is mounted on or inside the located `path`.
     pub fn ensure_none_in(&self, path: &Path) -> Result<()> {
         if let Some(point) = self.outermost_in(path) {
-            bail!("{} is a mount point", shown(point));
+            bail!("{} is a mount point", show::path(point));
         }
         Ok(())
     }

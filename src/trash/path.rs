@@ -1,7 +1,6 @@
-//! Where a path really is, and how it is shown.
+//! Where a path really is.
 
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 /// What the absolute `path` names, following every symlink but a final one.
@@ -33,14 +32,4 @@ pub fn locate_vacant(path: &Path) -> PathBuf {
 /// Like [`locate_vacant`], but follows a final symlink too.
 pub fn resolve(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| locate_vacant(path))
-}
-
-/// `path` on one line and harmless to a terminal: as it is, or in bash's `$'…'` where it has
-/// control characters or isn't UTF-8.
-pub fn shown(path: &Path) -> String {
-    match path.to_str() {
-        Some("") => "''".to_owned(),
-        Some(text) if !text.contains(char::is_control) => text.to_owned(),
-        _ => format!("$'{}'", path.as_os_str().as_bytes().escape_ascii()),
-    }
 }

@@ -13,8 +13,8 @@ use rustix::fs::{CWD, RenameFlags};
 use rustix::io::Errno;
 
 use super::delete::delete;
-use super::shown;
 use super::tree::Tree;
+use crate::show;
 
 const TEMPORARY: &str = "forge-bash-tmp";
 
@@ -61,7 +61,7 @@ fn copy_and_delete(from: &Path, to: &Path) -> Result<()> {
     });
     match aside {
         Ok(aside) => delete_aside(from, &aside).with_context(|| {
-            format!("{} is a whole copy, but part of the original stays", shown(to))
+            format!("{} is a whole copy, but part of the original stays", show::path(to))
         }),
         Err(error) => discard(to).and(Err(error)),
     }
@@ -79,7 +79,7 @@ fn set_aside(path: &Path) -> io::Result<PathBuf> {
 
 fn put_back(aside: &Path, path: &Path) -> Result<()> {
     if aside != path {
-        rename(aside, path).with_context(|| format!("it is now at {}", shown(aside)))?;
+        rename(aside, path).with_context(|| format!("it is now at {}", show::path(aside)))?;
     }
     Ok(())
 }

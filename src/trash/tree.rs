@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, XattrFlags};
 
 use super::mount::{Mount, MountPoints};
-use super::shown;
+use crate::show;
 
 /// What a path held at one moment.
 pub struct Tree {
@@ -45,10 +45,14 @@ impl Tree {
         let (mut nodes, mut pending) = (Vec::new(), vec![PathBuf::new()]);
         while let Some(relative) = pending.pop() {
             let path = below(root, &relative);
-            let unreadable = || format!("cannot read {}", shown(&path));
+            let unreadable = || format!("cannot read {}", show::path(&path));
             let found = path.symlink_metadata().with_context(unreadable)?;
             if found.is_dir() {
-                ensure!(Mount::at(CWD, &path).ok() == mount, "{} is a mount point", shown(&path));
+                ensure!(
+                    Mount::at(CWD, &path).ok() == mount,
+                    "{} is a mount point",
+                    show::path(&path)
+                );
                 for child in fs::read_dir(&path).with_context(unreadable)? {
                     pending.push(relative.join(child.with_context(unreadable)?.file_name()));
                 }
@@ -70,7 +74,7 @@ impl Tree {
     /// Makes a copy at `root` and waits until it is on the disk.
     pub fn copy_to(&self, root: &Path) -> Result<()> {
         let ends = |relative| (below(&self.root, relative), below(root, relative));
-        let failed = |from: &Path| format!("cannot copy {}", shown(from));
+        let failed = |from: &Path| format!("cannot copy {}", show::path(from));
         let mut linked = HashMap::new();
         for (relative, found) in &self.nodes {
             let (from, to) = ends(relative);

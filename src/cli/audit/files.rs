@@ -8,8 +8,9 @@ use chrono::SecondsFormat;
 use serde_json::json;
 
 use super::remark;
-use super::table::{time, visible, visible_json};
+use super::table::time;
 use crate::audit::Record;
+use crate::show::{visible, visible_json};
 
 /// A longer path pushes its own row's command to the right, and no other.
 const PATH_WIDTH: usize = 60;

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use chrono::SecondsFormat;
 use serde_json::json;
 
-use super::table::{time, visible, visible_json};
+use super::table::time;
 use super::{Args, Log, Options, remark};
 use crate::audit::{Reader, Record};
 use crate::effects::Environment;
 use crate::gate::{self, Request};
 use crate::policy::Policy;
 use crate::project::Project;
+use crate::show::{visible, visible_json};
 
 pub fn run(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<()> {
     let candidate = Policy::load(options.policy.as_deref())?;

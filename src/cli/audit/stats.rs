@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::table::{duration, visible, visible_json};
 use crate::audit::{Entry, Outcome};
+use crate::show::{duration, visible, visible_json};
 
 /// `commands` is the sum of the four that follow it.
 #[derive(Default, Serialize)]

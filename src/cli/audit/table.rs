@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use chrono::{DateTime, Local, Utc};
 
 use crate::audit::{Entry, Outcome};
-pub use crate::format::{duration, visible, visible_json};
+use crate::show::{duration, visible};
 
 /// Columns have fixed widths, because rows are printed before the rest are known.
 #[derive(Default)]

@@ -10,8 +10,8 @@ use clap::parser::ValueSource;
 
 use crate::cli::{Cli, Options};
 use crate::clients::{Client, Launch, Setting};
+use crate::home::located;
 use crate::own_binary::{self, NAME};
-use crate::policy::paths::located;
 use crate::project;
 
 /// They say where the policy, the log, the terminals, the trash and tmux's socket are. A client

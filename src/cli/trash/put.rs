@@ -8,7 +8,8 @@ use anyhow::{Result, bail, ensure};
 
 use super::asking::{Asking, When, agrees};
 use super::{Report, say, warn};
-use crate::trash::{Found, Trash, shown};
+use crate::show;
+use crate::trash::{Found, Trash};
 
 /// With `-I`, rm asks about more operands than this.
 const FEW: usize = 3;
@@ -52,13 +53,13 @@ pub fn all(trash: &Trash, paths: &[PathBuf], flags: &Flags, report: &mut Report)
 fn each(trash: &Trash, paths: &[PathBuf], flags: &Flags, report: &mut Report) {
     for path in paths {
         if let Err(error) = one(trash, path, flags, report) {
-            report.fail(error.context(format!("cannot trash {}", shown(path))));
+            report.fail(error.context(format!("cannot trash {}", show::path(path))));
         }
     }
 }
 
 fn one(trash: &Trash, operand: &Path, flags: &Flags, report: &mut Report) -> Result<()> {
-    let name = shown(operand);
+    let name = show::path(operand);
     let path = match trash.examine(operand)? {
         Found::At(path) => path,
         Found::Missing if flags.asking.force => return Ok(()),
@@ -82,7 +83,7 @@ fn one(trash: &Trash, operand: &Path, flags: &Flags, report: &mut Report) -> Res
     }
     let stored = trash.put(&path)?;
     if flags.verbose {
-        say(format!("trashed {name} -> {}", shown(&stored)));
+        say(format!("trashed {name} -> {}", show::path(&stored)));
     }
     // Where rm would have done otherwise, whoever wrote the command for rm must hear of it.
     if found.is_dir() && !flags.recursive && !flags.dir {

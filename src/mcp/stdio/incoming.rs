@@ -6,7 +6,7 @@ use serde_json::{Deserializer, Value, json};
 
 use super::lines::{LONGEST_LINE, Line};
 use super::outline::Outline;
-use crate::format::size;
+use crate::show::size;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 

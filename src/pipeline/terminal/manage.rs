@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::format::{self, Failure, Reply};
+use crate::format::{Failure, Reply};
 use crate::pipeline::{Caller, Pipeline};
+use crate::show;
 use crate::terminal::{Listed, Pane, Patience, Run};
 
 /// A longer command is cut short in the list.
@@ -18,7 +19,7 @@ impl Pipeline {
                 Ok(pane) => describe(&pane).await,
                 Err(error) => format!("can't be reached: {error:#}"),
             };
-            reply.body += &format::visible(&format!("{}: {standing}", title(&listed)));
+            reply.body += &show::visible(&format!("{}: {standing}", title(&listed)));
             reply.body.push('\n');
         }
         if reply.body.is_empty() {
@@ -107,10 +108,7 @@ async fn describe_run(pane: &Pane, run: Run) -> String {
     let command = command.map_or("the shell's own work".into(), |it| quoted(&it));
     let first = foreground.as_ref().and_then(|it| it.job.first());
     let pid = first.map_or(pane.state().pid, |process| process.pid);
-    format!(
-        "{manner} {command} (pid {pid}, for {})",
-        format::duration(run.took().as_millis() as u64)
-    )
+    format!("{manner} {command} (pid {pid}, for {})", show::duration(run.took().as_millis() as u64))
 }
 
 fn quoted(command: &str) -> String {

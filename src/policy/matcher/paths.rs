@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::home::variable;
 use crate::policy::diagnostic::{bad_glob, unknown};
-use crate::policy::paths::variable;
 use crate::policy::roots::SYSTEM_ROOTS;
 use crate::project::{Project, named_temp_folders};
 use crate::text::{Glob, Hole, Reach, Text};

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::turn::Turn;
-use crate::format::size;
 use crate::gate::Cleared;
+use crate::show;
 use crate::terminal::protocol::{
     Claim, Entry, Journal, Lock, Order, Request, Run, Stage, State, folder,
 };
@@ -107,16 +107,11 @@ impl Turn<'_> {
 
 /// The command as a person sees it. Its control characters must not act on the terminal.
 fn shown(command: &str) -> String {
-    let mut shown = String::new();
-    for character in command.trim_end().chars() {
-        if shown.len() >= LONGEST_SHOWN {
-            return format!("{shown} [... {} in all]", size(command.len() as u64));
-        }
-        match character {
-            '\n' | '\t' => shown.push(character),
-            _ if character.is_control() => shown.extend(character.escape_default()),
-            _ => shown.push(character),
-        }
+    let whole = command.trim_end();
+    let start = &whole[..whole.ceil_char_boundary(LONGEST_SHOWN)];
+    let shown = show::visible_lines(start);
+    if start.len() == whole.len() {
+        return shown.into_owned();
     }
-    shown
+    format!("{shown} [... {} in all]", show::size(command.len() as u64))
 }

@@ -1,0 +1,72 @@
+//! The user's home folder, forge-bash's own folders in it, and paths that start with `~`.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// What [`adopt`] was given.
+static ADOPTED: OnceLock<BTreeMap<String, OsString>> = OnceLock::new();
+
+/// The variables on which a policy's meaning depends.
+pub fn variables() -> BTreeMap<String, OsString> {
+    let names = ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "TMPDIR"];
+    let set = names.into_iter().filter_map(|name| Some((name.into(), variable(name)?)));
+    set.chain([("HOME".into(), folder().into())]).collect()
+}
+
+/// Uses a server's [`variables`] from now on, in place of this process's own. A stand-in judges for
+/// the server, but inherits its environment from a script, which may have set any `HOME`.
+pub fn adopt(variables: BTreeMap<String, OsString>) {
+    ADOPTED.get_or_init(|| variables);
+}
+
+/// A variable of the environment, or of the adopted one.
+pub fn variable(name: &str) -> Option<OsString> {
+    match ADOPTED.get() {
+        Some(adopted) => adopted.get(name).cloned(),
+        None => std::env::var_os(name),
+    }
+}
+
+/// The home folder. It is `/` for a user who has none, as in some containers.
+pub fn folder() -> PathBuf {
+    let set = variable("HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    set.or_else(std::env::home_dir).unwrap_or_else(|| "/".into())
+}
+
+/// `~/.config/forge-bash`, for the policy.
+pub fn config() -> PathBuf {
+    base_directory("XDG_CONFIG_HOME", ".config").join("forge-bash")
+}
+
+/// `~/.local/state/forge-bash`, for the log, the terminals and the stand-ins.
+pub fn state() -> PathBuf {
+    base_directory("XDG_STATE_HOME", ".local/state").join("forge-bash")
+}
+
+/// `~/.local/share/forge-bash`, for the trash and a lasting copy of the binary.
+pub fn data() -> PathBuf {
+    base_directory("XDG_DATA_HOME", ".local/share").join("forge-bash")
+}
+
+/// `~/.cache`, where package managers keep what they may delete.
+pub fn caches() -> PathBuf {
+    base_directory("XDG_CACHE_HOME", ".cache")
+}
+
+/// An XDG base directory. A relative one would be found from the working directory, so it is ignored.
+fn base_directory(name: &str, default: &str) -> PathBuf {
+    let set = variable(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    set.unwrap_or_else(|| Path::new("/").join(folder()).join(default))
+}
+
+/// The absolute path for a setting or an argument that starts at `start`. A leading `~` is expanded,
+/// because no shell has read a client's config or a tool call.
+pub fn located(path: &Path, start: &Path) -> PathBuf {
+    let path = match path.strip_prefix("~") {
+        Ok(below) => folder().join(below),
+        Err(_) => start.join(path),
+    };
+    std::path::absolute(&path).unwrap_or(path)
+}
