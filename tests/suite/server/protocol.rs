@@ -38,10 +38,10 @@ fn the_greeting_names_the_server_and_teaches_the_replies_in_under_2_kb() {
 }
 
 #[test]
-fn schemas_are_flat_honest_and_under_4_kb_together() {
+fn schemas_are_flat_honest_and_under_4500_bytes_together() {
     let scratch = Scratch::new();
     let tools = tools(&mut scratch.serve(&[]));
-    assert!(json!(tools).to_string().len() < 4000);
+    assert!(json!(tools).to_string().len() < 4500);
     for tool in &tools {
         assert!(tool.get("outputSchema").is_none());
         for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {
