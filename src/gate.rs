@@ -11,7 +11,7 @@ use crate::format::Failure;
 use crate::policy::{AuditSettings, Block, Live, LoadError, Policy, Verdict};
 use crate::project::Project;
 use crate::resend::{self, OwnName};
-use crate::syntax::{Budget, Limit};
+use crate::work::{Budget, Limit};
 
 /// The `rule` on record for a command that was refused for its size or depth.
 const LIMIT_RULE: &str = "(limit)";

@@ -31,4 +31,4 @@ mod work;
 pub use cli::main;
 pub use effects::{Context, Environment};
 pub use policy::{Block, LoadError, Policy, Verdict};
-pub use syntax::Limit;
+pub use work::Limit;

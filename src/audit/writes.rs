@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::effects::{Effects, Invocation};
 use crate::programs::{Access, Role, Use};
-use crate::syntax::{Budget, Limit};
 use crate::text::{PATH_MAX, Reach, Text};
+use crate::work::{Budget, Limit};
 
 const MAX_PATHS: usize = 100;
 /// A loop can name a few paths very many times.

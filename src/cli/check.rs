@@ -13,7 +13,7 @@ use crate::effects::Environment;
 use crate::gate::Request;
 use crate::home::located;
 use crate::policy::{Policy, Verdict};
-use crate::syntax::{Limit, MAX_COMMAND_BYTES};
+use crate::work::{Limit, MAX_COMMAND_BYTES};
 
 const ALLOWED: u8 = 0;
 const BLOCKED: u8 = 1;

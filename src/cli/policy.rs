@@ -61,7 +61,8 @@ pub fn run(Args { action }: Args, options: &Options) -> Result<ExitCode> {
         Action::Validate { file } => validate(out, &Policy::load(file.as_deref().or(named))?)?,
         Action::Show => show(out, &Policy::load(named)?).map(|()| 0)?,
         Action::Schema { programs } => {
-            let text = if programs { schema::<programs::File>() } else { schema::<policy::File>() };
+            let text =
+                if programs { schema::<programs::CatalogFile>() } else { schema::<policy::File>() };
             out.write_all(text.as_bytes()).map(|()| 0)?
         }
         Action::Test { paths } => test(out, &Policy::load(named)?, &paths)?,

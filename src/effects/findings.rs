@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::invocation::{Invocation, Shape};
 use super::origins::Origins;
-use crate::syntax::{Budget, Limit, Span};
-use crate::work::{Cost, Costly};
+use crate::syntax::Span;
+use crate::work::{Budget, Cost, Costly, Limit};
 
 /// What a command would do.
 pub struct Effects {

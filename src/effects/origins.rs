@@ -73,7 +73,7 @@ mod tests {
 
     use crate::effects::{Context, Environment, Knowledge, effects_of};
     use crate::programs::Catalog;
-    use crate::syntax::Budget;
+    use crate::work::Budget;
 
     /// `command`, with `[]` around each word that is found to name the program `a`.
     fn marked(command: &str) -> String {

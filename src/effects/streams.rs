@@ -10,13 +10,13 @@ const FIRST_SUBSTITUTED_FILE: usize = 63;
 
 /// What a command can read from a descriptor. By default, a file of which nothing is known.
 #[derive(Clone, Default)]
-pub struct Input {
+pub struct StreamContent {
     pub text: Option<Rc<Text>>,
     /// The numbers of the invocations that printed it.
     pub printers: Range<usize>,
 }
 
-impl Input {
+impl StreamContent {
     pub fn printed(text: Text, printers: Range<usize>) -> Self {
         Self { text: Some(text.into()), printers }
     }
@@ -24,7 +24,7 @@ impl Input {
 
 /// What commands have printed into a pipe or a substitution.
 #[derive(Default)]
-pub struct Output {
+pub struct CapturedOutput {
     pieces: Vec<Text>,
     bytes: usize,
     /// How many conditions the code depended on when the capture began.
@@ -35,7 +35,7 @@ pub struct Output {
     may_be_empty: bool,
 }
 
-impl Output {
+impl CapturedOutput {
     pub fn new(guards: usize) -> Self {
         Self { guards, ..Self::default() }
     }
@@ -61,30 +61,30 @@ impl Output {
 }
 
 pub struct Streams {
-    input: Input,
+    input: StreamContent,
     /// `None` while nothing reads it.
-    output: Option<Output>,
-    substituted_files: Vec<Input>,
+    output: Option<CapturedOutput>,
+    substituted_files: Vec<StreamContent>,
 }
 
 impl Streams {
     pub fn new(stdin: Option<&str>) -> Self {
         let text = stdin.map(|text| Rc::new(text.into()));
-        let input = Input { text, printers: 0..0 };
+        let input = StreamContent { text, printers: 0..0 };
         Self { input, output: None, substituted_files: Vec::new() }
     }
 
-    pub fn input(&self) -> &Input {
+    pub fn input(&self) -> &StreamContent {
         &self.input
     }
 
     /// Gives the input that there was.
-    pub fn replace_input(&mut self, input: Input) -> Input {
+    pub fn replace_input(&mut self, input: StreamContent) -> StreamContent {
         std::mem::replace(&mut self.input, input)
     }
 
     /// Gives the output that there was.
-    pub fn replace_output(&mut self, output: Option<Output>) -> Option<Output> {
+    pub fn replace_output(&mut self, output: Option<CapturedOutput>) -> Option<CapturedOutput> {
         std::mem::replace(&mut self.output, output)
     }
 
@@ -113,14 +113,14 @@ impl Streams {
     }
 
     /// Gives the path of a `<(…)` that holds `content`.
-    pub fn substitute_file(&mut self, content: Input) -> Text {
+    pub fn substitute_file(&mut self, content: StreamContent) -> Text {
         let descriptor = FIRST_SUBSTITUTED_FILE + self.substituted_files.len();
         self.substituted_files.push(content);
         format!("/dev/fd/{descriptor}").as_str().into()
     }
 
     /// What reading `path` gives, if it is the command's input or a `<(…)`.
-    pub fn file(&self, path: &Text) -> Option<&Input> {
+    pub fn file(&self, path: &Text) -> Option<&StreamContent> {
         if matches!(path.as_str(), "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0") {
             return Some(&self.input);
         }

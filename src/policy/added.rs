@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::diagnostic::LoadError;
 use super::yaml::{Source, Step};
-use crate::programs::{self, Entry, Standing};
+use crate::programs::{self, CatalogEntry, Standing};
 
 /// Its name, beside a policy file.
 pub const FILE: &str = "programs.yaml";
@@ -12,19 +12,20 @@ pub const FILE: &str = "programs.yaml";
 #[derive(Debug)]
 pub struct Added {
     pub name: String,
-    pub entry: Arc<Entry>,
+    pub entry: Arc<CatalogEntry>,
     pub standing: Standing,
     pub source: Arc<Source>,
 }
 
 pub fn read(source: &Arc<Source>, standing: Standing) -> Result<Vec<Added>, LoadError> {
-    let file: programs::File = source.parse()?;
+    let file: programs::CatalogFile = source.parse()?;
     source.require_version(&file.version)?;
     let mut all = Vec::new();
     for (name, entry) in file.programs.unwrap_or_default() {
         let name = name.0;
         // A wrong claim about what a program prints would hide what its output leads to.
-        let is_reserved = |entry: &&Entry| entry.prints.is_some() || entry.language.is_some();
+        let is_reserved =
+            |entry: &&CatalogEntry| entry.prints.is_some() || entry.language.is_some();
         if entry.with_subcommands().iter().any(is_reserved) {
             let message = "`prints` and `language` are for the shipped catalog alone";
             return Err(source.error(&[Step::Key("programs"), Step::Key(&name)], message));

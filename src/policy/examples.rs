@@ -13,7 +13,7 @@ use crate::forms::{List, Scalar};
 use crate::programs::{Example, Use};
 use crate::quote;
 use crate::show::one_line;
-use crate::syntax::Budget;
+use crate::work::Budget;
 
 impl Policy {
     /// Gives how many examples there are, and an error for each wrong one.
@@ -108,7 +108,7 @@ fn compare(key: &str, listed: &List<String>, mut seen: Vec<String>) -> Result<()
 #[cfg(test)]
 mod tests {
     use crate::policy::load::Places;
-    use crate::programs::Entry;
+    use crate::programs::CatalogEntry;
     use crate::shipped::ENTRIES;
 
     #[test]
@@ -116,8 +116,8 @@ mod tests {
         let policy = Places::nowhere().load().policy.unwrap();
         let mut faults = Vec::new();
         for shipped in ENTRIES {
-            let entry: Entry = shipped.read();
-            let acts = |entry: &&Entry| {
+            let entry: CatalogEntry = shipped.read();
+            let acts = |entry: &&CatalogEntry| {
                 entry.language.is_some()
                     || !(entry.runs.is_empty()
                         && entry.writes.is_empty()

@@ -7,9 +7,8 @@ use super::matcher::{Evidence, Question, Subject};
 use super::rule::Rule;
 use super::verdict::{Block, Verdict};
 use crate::effects::{Context, Effects, Invocation, Knowledge, effects_of};
-use crate::syntax::{Budget, Limit};
 use crate::text::Hole;
-use crate::work::Cost;
+use crate::work::{Budget, Cost, Limit};
 
 /// Matching has a budget of its own, so that it can follow a walk that used one up.
 const MATCHING_WORK: usize = 64 << 20;

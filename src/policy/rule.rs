@@ -8,7 +8,7 @@ use super::matcher::{Evidence, Matcher, Placeholders, Question, Subject};
 use super::runtime;
 use super::yaml::{Source, Step};
 use crate::forms::Scalar;
-use crate::syntax::Limit;
+use crate::work::Limit;
 
 #[derive(Debug)]
 pub struct Rule {

@@ -11,7 +11,7 @@ use super::{Policy, file};
 use crate::effects::{Context, Invocation};
 use crate::forms::{List, Scalar};
 use crate::programs::Catalog;
-use crate::syntax::Budget;
+use crate::work::Budget;
 
 /// They give what they run a `PATH` of their own, so it is judged before they start.
 const ELEVATORS: [&str; 3] = ["sudo", "sudo-rs", "doas"];

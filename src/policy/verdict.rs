@@ -8,8 +8,8 @@ use super::rule::Rule;
 use crate::effects::Invocation;
 use crate::programs::Lookup;
 use crate::show::one_line;
-use crate::syntax::Limit;
 use crate::text::{Field, Text};
+use crate::work::Limit;
 
 #[derive(Debug)]
 #[must_use]

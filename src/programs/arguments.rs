@@ -5,12 +5,12 @@
 
 use std::sync::LazyLock;
 
-use super::entry::{Entry, Flag, Style};
-use super::options::{Given, Options};
+use super::entry::{CatalogEntry, Flag, Style};
+use super::options::{GivenOption, GivenOptions};
 use crate::text::Field;
 
 /// The entry of a program or a subcommand of which nothing is known.
-pub static UNLISTED: LazyLock<Entry> = LazyLock::new(Entry::default);
+pub static UNLISTED: LazyLock<CatalogEntry> = LazyLock::new(CatalogEntry::default);
 
 pub struct Operand<'a> {
     pub word: &'a Field,
@@ -23,13 +23,13 @@ pub struct Operand<'a> {
 pub struct Arguments<'a> {
     pub words: &'a [Field],
     /// That of the innermost subcommand.
-    pub entry: &'a Entry,
+    pub entry: &'a CatalogEntry,
     /// The subcommands that the catalog knows, as they are given.
     pub path: Vec<&'a Field>,
     pub operands: Vec<Operand<'a>>,
     /// The place of the `--` that ends the options.
     pub dashes: Option<usize>,
-    given: Vec<Given<'a>>,
+    given: Vec<GivenOption<'a>>,
     /// How many of the operands lead up to the subcommand, and are it.
     leading: usize,
 }
@@ -44,7 +44,7 @@ enum Takes {
     Unlisted,
 }
 
-struct Reader<'a> {
+struct ArgumentReader<'a> {
     read: Arguments<'a>,
     /// The place of the next word.
     next: usize,
@@ -57,19 +57,24 @@ struct Reader<'a> {
 
 impl<'a> Arguments<'a> {
     /// Reads all of `words`, with options and operands in any order.
-    pub fn read(entry: &'a Entry, words: &'a [Field]) -> Self {
+    pub fn read(entry: &'a CatalogEntry, words: &'a [Field]) -> Self {
         let (path, operands, given) = Default::default();
         let read = Self { words, entry, path, operands, dashes: None, given, leading: 0 };
-        let mut reader =
-            Reader { read, next: 0, options_ended: false, doubt: false, expects_subcommand: true };
+        let mut reader = ArgumentReader {
+            read,
+            next: 0,
+            options_ended: false,
+            doubt: false,
+            expects_subcommand: true,
+        };
         while let Some(word) = reader.take() {
             reader.word(word);
         }
         reader.read
     }
 
-    pub fn options(&self) -> Options<'_, 'a> {
-        Options(&self.given)
+    pub fn options(&self) -> GivenOptions<'_, 'a> {
+        GivenOptions(&self.given)
     }
 
     /// The operands after the subcommand.
@@ -82,18 +87,18 @@ impl<'a> Arguments<'a> {
     }
 
     /// For a program whose options end at its first operand: those options, and the words from there.
-    pub fn split(&self) -> (Options<'_, 'a>, &'a [Field]) {
+    pub fn split(&self) -> (GivenOptions<'_, 'a>, &'a [Field]) {
         let start = self.own_operands().first().map_or(self.words.len(), |first| first.index);
         (self.options().before(start), &self.words[start..])
     }
 
     /// Whether with `options` it only gives help, or makes a dry run.
-    pub fn is_inert(&self, options: Options) -> bool {
+    pub fn is_inert(&self, options: GivenOptions) -> bool {
         options.has(&self.entry.inert) || options.has(&["--help", "--version"])
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ArgumentReader<'a> {
     fn take(&mut self) -> Option<&'a Field> {
         let word = self.read.words.get(self.next)?;
         self.next += 1;
@@ -194,12 +199,12 @@ impl<'a> Reader<'a> {
     }
 
     /// `word` as one option, with the value after its `=`.
-    fn as_given(&self, word: &'a Field, dashes: &'static str) -> Given<'a> {
+    fn as_given(&self, word: &'a Field, dashes: &'static str) -> GivenOption<'a> {
         let text = word.as_str();
         let equals = text.find('=');
         let name = &text[dashes.len()..equals.unwrap_or(text.len())];
         let value = equals.map(|at| (word, at + 1));
-        Given { index: self.next - 1, dashes, name, abbreviates: false, value }
+        GivenOption { index: self.next - 1, dashes, name, abbreviates: false, value }
     }
 
     /// Reads the letters of `word` from `start` on.
@@ -238,7 +243,7 @@ impl<'a> Reader<'a> {
                 }
                 _ => None,
             };
-            self.read.given.push(Given { index, dashes, name, abbreviates: false, value });
+            self.read.given.push(GivenOption { index, dashes, name, abbreviates: false, value });
             if value.is_some() && !values_follow {
                 return;
             }

@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
-use super::entry::Place;
-use crate::syntax::{Budget, Limit};
+use super::entry::RunPlace;
 use crate::text::{Directories, Field, Reach, Text};
-use crate::work::{Cost, Costly};
+use crate::work::{Budget, Cost, Costly, Limit};
 
 /// A program about to be run, and what is known around it.
 #[derive(Clone, Copy)]
-pub struct Call<'a, 'b> {
+pub struct ProgramCall<'a, 'b> {
     pub program: &'a Field,
     pub args: &'a [Field],
     pub directories: &'a Directories,
@@ -24,7 +23,7 @@ pub struct Call<'a, 'b> {
 
 /// What a program does.
 pub struct Behaviour<'a> {
-    pub launches: Vec<Launch>,
+    pub launches: Vec<ChildRun>,
     pub accesses: Vec<Access>,
     /// It prints one of these, after all that its launches print.
     pub printed: Vec<Text>,
@@ -32,9 +31,9 @@ pub struct Behaviour<'a> {
 }
 
 /// Something that a program runs.
-pub struct Launch {
+pub struct ChildRun {
     pub task: Task,
-    pub setting: Rc<Setting>,
+    pub setting: Rc<RunSetting>,
 }
 
 pub enum Task {
@@ -48,10 +47,10 @@ pub enum Task {
 
 /// How what is launched differs from the program that launches it.
 #[derive(Default)]
-pub struct Setting {
+pub struct RunSetting {
     /// The program, with its subcommands.
     pub via: Text,
-    pub place: Place,
+    pub place: RunPlace,
     pub lookup: Lookup,
     /// It starts in a home folder.
     pub is_login: bool,
@@ -123,13 +122,13 @@ impl Task {
     }
 }
 
-impl Costly for Launch {
+impl Costly for ChildRun {
     fn cost(&self) -> Cost {
         let task = match &self.task {
             Task::Command(args) | Task::Script { args, .. } => args.cost(),
             Task::Code { code, args } => Cost::each(code.text.len()) + args.cost(),
         };
-        let Setting { variables, directories, kept, .. } = &*self.setting;
+        let RunSetting { variables, directories, kept, .. } = &*self.setting;
         let values = variables.iter().filter_map(|(_, value)| value.as_ref()).map(Text::cost);
         task + values.sum() + directories.cost() + Cost::LOOKUP * kept.len()
     }
@@ -141,7 +140,7 @@ impl Costly for Access {
     }
 }
 
-impl Setting {
+impl RunSetting {
     pub fn via(program: &Field) -> Self {
         Self { via: program.text.base_name(), ..Self::default() }
     }
@@ -153,8 +152,8 @@ impl<'a> Behaviour<'a> {
         Self { launches: Vec::new(), accesses: Vec::new(), printed: Vec::new(), budget }
     }
 
-    pub(super) fn launch(&mut self, task: Task, setting: &Rc<Setting>) -> Result<(), Limit> {
-        self.launches.push(Launch { task, setting: setting.clone() }.paid(self.budget)?);
+    pub(super) fn launch(&mut self, task: Task, setting: &Rc<RunSetting>) -> Result<(), Limit> {
+        self.launches.push(ChildRun { task, setting: setting.clone() }.paid(self.budget)?);
         Ok(())
     }
 

@@ -7,23 +7,22 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::arguments::{Arguments, UNLISTED};
-use super::behaviour::{Behaviour, Call, Task};
-use super::entry::{Entry, Kind, Language};
+use super::behaviour::{Behaviour, ProgramCall, Task};
+use super::entry::{CatalogEntry, Language, RunKind};
 use super::listed::shipped;
 use super::{feeders, files, find, guess, output, runs, shell};
-use crate::syntax::Limit;
 use crate::text::{Field, Hole};
-use crate::work::Cost;
+use crate::work::{Cost, Limit};
 
 /// The shipped entries, and those that were added to them.
 #[derive(Debug, Default)]
 pub struct Catalog {
-    added: HashMap<String, Vec<Added>>,
+    added: HashMap<String, Vec<AddedEntry>>,
 }
 
 #[derive(Debug)]
-struct Added {
-    entry: Arc<Entry>,
+struct AddedEntry {
+    entry: Arc<CatalogEntry>,
     /// The program of which this is an alias.
     alias_of: Option<String>,
     standing: Standing,
@@ -44,22 +43,22 @@ pub fn arguments<'a>(program: &str, args: &'a [Field]) -> Arguments<'a> {
 }
 
 impl Catalog {
-    pub fn add(&mut self, name: &str, entry: &Arc<Entry>, standing: Standing) {
+    pub fn add(&mut self, name: &str, entry: &Arc<CatalogEntry>, standing: Standing) {
         let others = entry.also.iter().map(|other| (other.0.as_str(), None));
         let aliases = entry.aliases.iter().map(|alias| (alias.0.as_str(), Some(name.into())));
         for (name, alias_of) in [(name, None)].into_iter().chain(others).chain(aliases) {
-            let added = Added { entry: entry.clone(), alias_of, standing };
+            let added = AddedEntry { entry: entry.clone(), alias_of, standing };
             self.added.entry(name.into()).or_default().push(added);
         }
     }
 
-    fn added(&self, name: &str) -> &[Added] {
+    fn added(&self, name: &str) -> &[AddedEntry] {
         self.added.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// The programs of which `name` is an alias.
     pub fn meanings<'a>(&'a self, name: &str) -> Vec<&'a str> {
-        let is_alias = |entry: &Entry| entry.aliases.iter().any(|alias| alias.0 == name);
+        let is_alias = |entry: &CatalogEntry| entry.aliases.iter().any(|alias| alias.0 == name);
         let own = shipped(name).filter(|(_, entry)| is_alias(entry)).map(|(program, _)| program);
         own.into_iter()
             .chain(self.added(name).iter().filter_map(|added| added.alias_of.as_deref()))
@@ -79,14 +78,14 @@ impl Catalog {
         self.entries(name).any(|entry| entry.may_run() || !entry.subcommands.is_empty())
     }
 
-    fn entries(&self, name: &str) -> impl Iterator<Item = &Entry> {
+    fn entries(&self, name: &str) -> impl Iterator<Item = &CatalogEntry> {
         let added = self.added(name);
         let meant = added.iter().filter_map(|added| shipped(added.alias_of.as_ref()?));
         let own = shipped(name).into_iter().chain(meant).map(|(_, entry)| entry);
         own.chain(added.iter().map(|added| &*added.entry))
     }
 
-    pub fn behaviour<'b>(&self, call: &Call<'_, 'b>) -> Result<Behaviour<'b>, Limit> {
+    pub fn behaviour<'b>(&self, call: &ProgramCall<'_, 'b>) -> Result<Behaviour<'b>, Limit> {
         let name = call.program.text.base_name();
         let mut found = Behaviour::new(call.budget);
         for entry in self.entries(name.as_str()) {
@@ -94,8 +93,8 @@ impl Catalog {
                 describe(call, &read(call, entry, args)?, &mut found)?;
             }
         }
-        let is_described = |added: &Added| {
-            let says = |entry: &&Entry| entry.runs.0.is_some();
+        let is_described = |added: &AddedEntry| {
+            let says = |entry: &&CatalogEntry| entry.runs.0.is_some();
             added.standing == Standing::Final && added.entry.with_subcommands().iter().any(says)
         };
         let is_shipped = shipped(name.as_str()).is_some();
@@ -110,7 +109,7 @@ impl Catalog {
 }
 
 /// `args` cut at the entry's separator, which may also end another word.
-fn commands<'a>(entry: &Entry, args: &'a [Field]) -> Vec<&'a [Field]> {
+fn commands<'a>(entry: &CatalogEntry, args: &'a [Field]) -> Vec<&'a [Field]> {
     let Some(separator) = entry.separator.as_deref().filter(|_| !args.is_empty()) else {
         return vec![args];
     };
@@ -121,7 +120,11 @@ fn commands<'a>(entry: &Entry, args: &'a [Field]) -> Vec<&'a [Field]> {
     args.split_inclusive(|word| word.as_str().ends_with(separator)).map(without_separator).collect()
 }
 
-fn read<'a>(call: &Call, entry: &'a Entry, args: &'a [Field]) -> Result<Arguments<'a>, Limit> {
+fn read<'a>(
+    call: &ProgramCall,
+    entry: &'a CatalogEntry,
+    args: &'a [Field],
+) -> Result<Arguments<'a>, Limit> {
     let arguments = Arguments::read(entry, args);
     // Each option is looked up in the entry, and each doubtful operand may start another reading.
     let doubtful = arguments.operands.iter().filter(|operand| operand.may_be_value).count();
@@ -131,7 +134,7 @@ fn read<'a>(call: &Call, entry: &'a Entry, args: &'a [Field]) -> Result<Argument
 }
 
 /// Adds what one entry says.
-fn describe(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
+fn describe(call: &ProgramCall, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
     let entry = arguments.entry;
     let before = found.launches.len();
     match entry.language {
@@ -151,7 +154,7 @@ fn describe(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result
         Task::Script { path, .. } => *path == "-" || (call.contents)(path).is_some(),
         Task::Command(_) | Task::Code { .. } => true,
     });
-    if !is_known && entry.runs.iter().any(|run| run.kind == Some(Kind::Maybe)) {
+    if !is_known && entry.runs.iter().any(|run| run.kind == Some(RunKind::Maybe)) {
         guess::launch(call, arguments, found)?;
     } else if arguments.has_unlisted_subcommand() {
         guess::launch_in_subcommand(call, found)?;

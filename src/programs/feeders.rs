@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::arguments::Arguments;
-use super::behaviour::{Behaviour, Call, Setting, Task};
-use super::options::Options;
+use super::behaviour::{Behaviour, ProgramCall, RunSetting, Task};
+use super::options::GivenOptions;
 use super::runs::command_starts;
-use crate::syntax::Limit;
 use crate::text::{Field, Hole, MAX_TEXT_BYTES, Text};
+use crate::work::Limit;
 
 /// `word` with `item` in place of each `placeholder`.
 fn filled(word: &Field, placeholder: &str, item: &Text) -> Field {
@@ -34,7 +34,7 @@ pub fn command_for(template: &[Field], placeholder: &str, item: &Text) -> Task {
 }
 
 /// Each reading of a program that reads records: its own options, and the words of its command.
-fn readings<'s, 'a>(arguments: &'s Arguments<'a>) -> Vec<(Options<'s, 'a>, &'a [Field])> {
+fn readings<'s, 'a>(arguments: &'s Arguments<'a>) -> Vec<(GivenOptions<'s, 'a>, &'a [Field])> {
     let mut starts: Vec<usize> =
         command_starts(arguments).iter().map(|start| start.index).collect();
     if arguments.own_operands().iter().all(|operand| operand.may_be_value) {
@@ -45,7 +45,7 @@ fn readings<'s, 'a>(arguments: &'s Arguments<'a>) -> Vec<(Options<'s, 'a>, &'a [
 }
 
 /// The records that it reads. Input that isn't known is one record.
-fn records(call: &Call, options: Options) -> Result<Vec<Text>, Limit> {
+fn records(call: &ProgramCall, options: GivenOptions) -> Result<Vec<Text>, Limit> {
     let file = options.value(&["-a", "--arg-file"]).map_or("-".into(), |file| file.text);
     let input = (call.contents)(&file).unwrap_or_default();
     let delimiter = options.value(&["-d", "--delimiter"]);
@@ -57,11 +57,15 @@ fn records(call: &Call, options: Options) -> Result<Vec<Text>, Limit> {
     Ok(if records.is_empty() { vec![Hole::Something.into()] } else { records })
 }
 
-fn reading_input(call: &Call) -> Rc<Setting> {
-    Rc::new(Setting { has_no_input: true, ..Setting::via(call.program) })
+fn reading_input(call: &ProgramCall) -> Rc<RunSetting> {
+    Rc::new(RunSetting { has_no_input: true, ..RunSetting::via(call.program) })
 }
 
-pub fn xargs(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
+pub fn xargs(
+    call: &ProgramCall,
+    arguments: &Arguments,
+    found: &mut Behaviour,
+) -> Result<(), Limit> {
     const REPLACE: &[&str] = &["-I", "-i", "-J", "--replace"];
     let (setting, echo) = (reading_input(call), [call.program.with("echo")]);
     for (options, words) in readings(arguments) {
@@ -85,7 +89,7 @@ pub fn xargs(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Resul
 }
 
 /// The arguments that xargs adds for each run.
-fn batches(records: Vec<Text>, options: Options) -> Vec<Vec<Text>> {
+fn batches(records: Vec<Text>, options: GivenOptions) -> Vec<Vec<Text>> {
     let is_delimited = options.has(&["-0", "--null", "-d", "--delimiter"]);
     let items = |record: Text| {
         let words = if is_delimited { None } else { record.words() };
@@ -100,7 +104,11 @@ fn batches(records: Vec<Text>, options: Options) -> Vec<Vec<Text>> {
 }
 
 /// GNU parallel joins its command into code, and with no command runs its arguments.
-pub fn parallel(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
+pub fn parallel(
+    call: &ProgramCall,
+    arguments: &Arguments,
+    found: &mut Behaviour,
+) -> Result<(), Limit> {
     let setting = reading_input(call);
     for (options, words) in readings(arguments) {
         let mut groups = words.split(|word| word.as_str().starts_with(":::"));
@@ -128,12 +136,12 @@ pub fn parallel(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Re
     Ok(())
 }
 
-pub fn fd(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
+pub fn fd(call: &ProgramCall, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
     let exec = arguments.options().named(&["-x", "-X", "--exec", "--exec-batch"]).next();
     let (own, actions) =
         arguments.words.split_at(exec.map_or(arguments.words.len(), |exec| exec.index));
     let paths = fd_paths(&Arguments::read(arguments.entry, own));
-    let setting = Rc::new(Setting::via(call.program));
+    let setting = Rc::new(RunSetting::via(call.program));
     for action in actions.split(|word| word.text == ";") {
         let [flag, program, ..] = action else { continue };
         if !flag.as_str().starts_with('-') {

@@ -3,8 +3,8 @@
 use super::arguments::{Arguments, Operand};
 use super::behaviour::{Access, Behaviour, Role, Use};
 use super::entry::{Files, Operands};
-use crate::syntax::Limit;
 use crate::text::{Hole, PATH_MAX, Reach, Text};
+use crate::work::Limit;
 
 /// How many of the last operands may each be the destination.
 const MAX_DESTINATIONS: usize = 8;

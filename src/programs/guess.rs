@@ -3,18 +3,23 @@
 use std::rc::Rc;
 
 use super::arguments::Arguments;
-use super::behaviour::{Behaviour, Call, Lookup, Setting, Task};
-use super::entry::Entry;
+use super::behaviour::{Behaviour, Lookup, ProgramCall, RunSetting, Task};
+use super::entry::CatalogEntry;
 use super::listed::{entry_of, shipped};
-use crate::syntax::{Limit, is_name};
+use crate::syntax::is_name;
 use crate::text::Field;
+use crate::work::Limit;
 
 /// How many of its operands are each taken for a program.
 const MAX_GUESSES: usize = 8;
 
 /// Launches the words from each operand that names a program of the catalog or of a rule. After
 /// `--` that is unmistakable. Anywhere else it is a guess, which few rules act on.
-pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
+pub fn launch(
+    call: &ProgramCall,
+    arguments: &Arguments,
+    found: &mut Behaviour,
+) -> Result<(), Limit> {
     if let Some(words) = after_dashes(call, arguments.words) {
         return found.launch(Task::Command(words.to_vec()), &Rc::new(setting(call)));
     }
@@ -22,7 +27,9 @@ pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Resu
     for operand in operands.filter(|operand| names_program(call, operand.word)).take(MAX_GUESSES) {
         guess(call, &arguments.words[operand.index..], found)?;
         // The catalog says what the words after one of its programs are: `wrap grep rm -r /etc`.
-        if !operand.may_be_value && entry_of(operand.word).is_some_and(Entry::explains_operands) {
+        if !operand.may_be_value
+            && entry_of(operand.word).is_some_and(CatalogEntry::explains_operands)
+        {
             break;
         }
     }
@@ -31,24 +38,24 @@ pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Resu
 
 /// For a subcommand that a program's entry lacks. What follows its `--` is more often paths or a
 /// test's name than a command, so even that is only a guess.
-pub fn launch_in_subcommand(call: &Call, found: &mut Behaviour) -> Result<(), Limit> {
+pub fn launch_in_subcommand(call: &ProgramCall, found: &mut Behaviour) -> Result<(), Limit> {
     match after_dashes(call, call.args) {
         Some(words) => guess(call, words, found),
         None => Ok(()),
     }
 }
 
-fn guess(call: &Call, words: &[Field], found: &mut Behaviour) -> Result<(), Limit> {
-    let setting = Rc::new(Setting { is_guess: true, ..setting(call) });
+fn guess(call: &ProgramCall, words: &[Field], found: &mut Behaviour) -> Result<(), Limit> {
+    let setting = Rc::new(RunSetting { is_guess: true, ..setting(call) });
     found.launch(Task::Command(words.to_vec()), &setting)
 }
 
-fn setting(call: &Call) -> Setting {
-    Setting { lookup: Lookup::OtherPath, ..Setting::via(call.program) }
+fn setting(call: &ProgramCall) -> RunSetting {
+    RunSetting { lookup: Lookup::OtherPath, ..RunSetting::via(call.program) }
 }
 
 /// The first command that follows a `--`, perhaps after some `NAME=value`.
-fn after_dashes<'a>(call: &Call, words: &'a [Field]) -> Option<&'a [Field]> {
+fn after_dashes<'a>(call: &ProgramCall, words: &'a [Field]) -> Option<&'a [Field]> {
     let is_assignment =
         |word: &&Field| word.as_str().split_once('=').is_some_and(|(name, _)| is_name(name));
     let dashes = (0..words.len()).filter(|&at| words[at].text == "--");
@@ -58,7 +65,7 @@ fn after_dashes<'a>(call: &Call, words: &'a [Field]) -> Option<&'a [Field]> {
     })
 }
 
-fn names_program(call: &Call, word: &Field) -> bool {
+fn names_program(call: &ProgramCall, word: &Field) -> bool {
     let name = word.text.base_name();
     name.is_literal() && (shipped(name.as_str()).is_some() || (call.is_ruled)(name.as_str()))
 }

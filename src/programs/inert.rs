@@ -3,7 +3,7 @@
 use super::arguments::{Arguments, UNLISTED};
 use super::entry::Language;
 use super::listed::shipped;
-use super::options::Given;
+use super::options::GivenOption;
 
 /// A program that doesn't know one of these refuses it, and so does nothing either.
 const EVERYWHERE: [&str; 4] = ["--help", "--version", "--dry-run", "--dryrun"];
@@ -32,6 +32,6 @@ pub fn is_inert(program: &str, arguments: &Arguments) -> bool {
 }
 
 /// `--dry-run=none` is no dry run, and `--version 3` asks for no version.
-fn is_on(given: &Given) -> bool {
+fn is_on(given: &GivenOption) -> bool {
     given.value().is_none_or(|value| matches!(value.as_str(), "true" | "client" | "server"))
 }

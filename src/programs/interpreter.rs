@@ -1,13 +1,13 @@
 //! The arguments of another language's interpreter: where its code comes from.
 
 use super::arguments::Arguments;
-use super::entry::{Entry, Language};
+use super::entry::{CatalogEntry, Language};
 use super::listed::entry_of;
 use crate::text::Field;
 
 /// If `program` is an interpreter, the word that is its code or names its script. `-` is its input.
 pub fn interpreted(program: &Field, args: &[Field]) -> Option<Field> {
-    let is_interpreter = |entry: &Entry| entry.language == Some(Language::Interpreter);
+    let is_interpreter = |entry: &CatalogEntry| entry.language == Some(Language::Interpreter);
     let entry = entry_of(program)
         .filter(|entry| is_interpreter(entry) || entry.subcommands.values().any(is_interpreter))?;
     let arguments = Arguments::read(entry, args);

@@ -20,9 +20,12 @@ mod runs;
 mod shell;
 
 pub use arguments::Arguments;
-pub use behaviour::{Access, Behaviour, Call, Launch, Lookup, Role, Setting, Task, Use};
+pub use behaviour::{
+    Access, Behaviour, ChildRun, Lookup, ProgramCall, Role, RunSetting, Task, Use,
+};
 pub use catalog::{Catalog, Standing, arguments};
-pub use entry::{Entry, Example, File, Place};
+pub use entry::{CatalogEntry, CatalogFile, Example, RunPlace};
 pub use inert::is_inert;
 pub use interpreter::interpreted;
+pub use listed::is_shell;
 pub use output::{locations, printf};

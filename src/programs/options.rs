@@ -4,7 +4,7 @@ use super::entry::Condition;
 use crate::text::Field;
 
 /// One option as it was given. A cluster such as `-rf` gives one for each letter.
-pub struct Given<'a> {
+pub struct GivenOption<'a> {
     /// The place of its word among the arguments.
     pub index: usize,
     /// `-` or `--`.
@@ -16,7 +16,7 @@ pub struct Given<'a> {
     pub value: Option<(&'a Field, usize)>,
 }
 
-impl Given<'_> {
+impl GivenOption<'_> {
     pub fn is(&self, flag: &str) -> bool {
         flag.strip_prefix(self.dashes) == Some(self.name) || (self.abbreviates && self.starts(flag))
     }
@@ -34,15 +34,15 @@ impl Given<'_> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Options<'s, 'a>(pub(super) &'s [Given<'a>]);
+pub struct GivenOptions<'s, 'a>(pub(super) &'s [GivenOption<'a>]);
 
-impl<'s, 'a> Options<'s, 'a> {
+impl<'s, 'a> GivenOptions<'s, 'a> {
     /// Those that stand before the argument at `index`.
     pub fn before(self, index: usize) -> Self {
         Self(&self.0[..self.0.partition_point(|given| given.index < index)])
     }
 
-    pub fn named(self, flags: &[impl AsRef<str>]) -> impl Iterator<Item = &'s Given<'a>> {
+    pub fn named(self, flags: &[impl AsRef<str>]) -> impl Iterator<Item = &'s GivenOption<'a>> {
         self.0.iter().filter(move |given| flags.iter().any(|flag| given.is(flag.as_ref())))
     }
 
@@ -53,7 +53,7 @@ impl<'s, 'a> Options<'s, 'a> {
 
     /// Every value of each of `flags`.
     pub fn values(self, flags: &[impl AsRef<str>]) -> impl Iterator<Item = Field> {
-        self.named(flags).filter_map(Given::value)
+        self.named(flags).filter_map(GivenOption::value)
     }
 
     /// The last of those.
@@ -73,7 +73,7 @@ impl<'s, 'a> Options<'s, 'a> {
     /// Whether a rule's `flag` was given. Any program is taken to accept an abbreviation, but not
     /// one that fits one of `others` too. `-rf` counts also where its letters are given apart.
     pub fn has_rule_flag(self, flag: &str, others: &[String]) -> bool {
-        let is_given = |given: &Given| {
+        let is_given = |given: &GivenOption| {
             flag.strip_prefix(given.dashes) == Some(given.name)
                 || (given.starts(flag) && !others.iter().any(|other| given.starts(other)))
         };

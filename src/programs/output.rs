@@ -1,14 +1,14 @@
 //! What simple programs print, for when a substitution, a shell or `xargs` reads it.
 
 use super::arguments::Arguments;
-use super::behaviour::{Behaviour, Call};
-use super::entry::Output;
-use crate::syntax::Limit;
+use super::behaviour::{Behaviour, ProgramCall};
+use super::entry::Printout;
 use crate::text::{Field, Hole, MAX_TEXT_BYTES, Text};
+use crate::work::Limit;
 
 pub fn print(
-    output: Output,
-    call: &Call,
+    output: Printout,
+    call: &ProgramCall,
     arguments: &Arguments,
     found: &mut Behaviour,
 ) -> Result<(), Limit> {
@@ -16,27 +16,27 @@ pub fn print(
     let operands: Vec<&Text> =
         arguments.operands.iter().map(|operand| &operand.word.text).collect();
     let text = match output {
-        Output::Nothing => return Ok(()),
-        Output::Line => line(Hole::Something.into()),
-        Output::Arguments => echo(call.args),
-        Output::Format if arguments.split().0.has(&["-v"]) => return Ok(()),
-        Output::Format => printf(arguments.split().1),
-        Output::Input => return copy(call, &[], output, found),
-        Output::Contents | Output::Excerpt => return copy(call, &operands, output, found),
-        Output::Edited => {
+        Printout::Nothing => return Ok(()),
+        Printout::Line => line(Hole::Something.into()),
+        Printout::Arguments => echo(call.args),
+        Printout::Format if arguments.split().0.has(&["-v"]) => return Ok(()),
+        Printout::Format => printf(arguments.split().1),
+        Printout::Input => return copy(call, &[], output, found),
+        Printout::Contents | Printout::Excerpt => return copy(call, &operands, output, found),
+        Printout::Edited => {
             let built = operands.first().and_then(|script| built_command(script));
             built.unwrap_or(Hole::Unknown.into())
         }
-        Output::LinkTargets if !options.has(&["-f", "-e", "-m"]) => Hole::Unknown.into(),
-        Output::WorkingDirectory => return real_paths(call, &[&".".into()], found),
-        Output::RealPaths | Output::LinkTargets => return real_paths(call, &operands, found),
-        Output::Locations => locations(arguments.split().1),
-        Output::Folders => lines(&operands, directory_name),
-        Output::BaseName => match operands[..] {
+        Printout::LinkTargets if !options.has(&["-f", "-e", "-m"]) => Hole::Unknown.into(),
+        Printout::WorkingDirectory => return real_paths(call, &[&".".into()], found),
+        Printout::RealPaths | Printout::LinkTargets => return real_paths(call, &operands, found),
+        Printout::Locations => locations(arguments.split().1),
+        Printout::Folders => lines(&operands, directory_name),
+        Printout::BaseName => match operands[..] {
             [path] if path.base_name().is_literal() => line(path.base_name()),
             _ => line(Hole::Something.into()),
         },
-        Output::Listing => match operands[..] {
+        Printout::Listing => match operands[..] {
             _ if options.has(&["-l"]) => Hole::Unknown.into(),
             _ if options.has(&["-d"]) => lines(&operands, Text::clone),
             _ if options.has(&["-R"]) => Hole::Unknown.into(),
@@ -44,7 +44,7 @@ pub fn print(
             [folder] if folder.is_literal() => line(Text::glob("*")),
             _ => Hole::Unknown.into(),
         },
-        Output::TemporaryPath => line(Text::from("/tmp/") + Hole::Something),
+        Printout::TemporaryPath => line(Text::from("/tmp/") + Hole::Something),
     };
     found.print(&text)
 }
@@ -58,13 +58,18 @@ fn lines(operands: &[&Text], each: impl Fn(&Text) -> Text) -> Text {
 }
 
 /// Prints what `files` hold, or with none the input.
-fn copy(call: &Call, files: &[&Text], output: Output, found: &mut Behaviour) -> Result<(), Limit> {
+fn copy(
+    call: &ProgramCall,
+    files: &[&Text],
+    output: Printout,
+    found: &mut Behaviour,
+) -> Result<(), Limit> {
     let input = Text::from("-");
     let files = if files.is_empty() { vec![&input] } else { files.to_vec() };
     for file in files {
         match (call.contents)(file) {
             // The first few of `*` are not all of it.
-            Some(text) if output != Output::Excerpt || !text.has_star() => found.print(&text)?,
+            Some(text) if output != Printout::Excerpt || !text.has_star() => found.print(&text)?,
             _ => found.print(&Hole::Unknown.into())?,
         }
     }
@@ -72,7 +77,7 @@ fn copy(call: &Call, files: &[&Text], output: Output, found: &mut Behaviour) -> 
 }
 
 /// Prints one of the paths that `operands` can stand for.
-fn real_paths(call: &Call, operands: &[&Text], found: &mut Behaviour) -> Result<(), Limit> {
+fn real_paths(call: &ProgramCall, operands: &[&Text], found: &mut Behaviour) -> Result<(), Limit> {
     for operand in operands {
         let paths = call.directories.resolve(operand, call.budget)?;
         found.printed.extend(paths.into_iter().map(|resolved| line(resolved.path)));

@@ -3,15 +3,20 @@
 use std::rc::Rc;
 
 use super::arguments::Arguments;
-use super::behaviour::{Behaviour, Call, Lookup, Setting, Task};
-use super::entry::{Kind, Place, Run};
+use super::behaviour::{Behaviour, Lookup, ProgramCall, RunSetting, Task};
+use super::entry::{RunForm, RunKind, RunPlace};
 use super::listed::entry_of;
-use super::options::Options;
-use crate::syntax::{Limit, is_name};
+use super::options::GivenOptions;
+use crate::syntax::is_name;
 use crate::text::{Field, Text};
+use crate::work::Limit;
 
 /// Adds the launches of every form that applies.
-pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
+pub fn launch(
+    call: &ProgramCall,
+    arguments: &Arguments,
+    found: &mut Behaviour,
+) -> Result<(), Limit> {
     let command_start = launch_operands(call, arguments, found)?;
     // The options after that belong to the command.
     let own_end = command_start.unwrap_or(arguments.words.len());
@@ -23,7 +28,7 @@ pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Resu
     let mut tasks: Vec<Task> =
         runs().flat_map(|run| other_tasks(call, arguments, options, run)).collect();
     let is_idle = tasks.is_empty() && command_start.is_none();
-    if is_idle && runs().any(|run| run.kind == Some(Kind::Input)) {
+    if is_idle && runs().any(|run| run.kind == Some(RunKind::Input)) {
         tasks.push(Task::Script { path: "-".into(), args: Vec::new() });
     }
     if tasks.is_empty() {
@@ -36,7 +41,7 @@ pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Resu
 /// Launches the words from each place where a command may start. Gives the place by which one has
 /// started in every reading, if there is one.
 fn launch_operands(
-    call: &Call,
+    call: &ProgramCall,
     arguments: &Arguments,
     found: &mut Behaviour,
 ) -> Result<Option<usize>, Limit> {
@@ -69,12 +74,12 @@ pub struct Start {
 
 /// Where the command of a program with no operands of its own may start.
 pub fn command_starts(arguments: &Arguments) -> Vec<Start> {
-    starts(arguments, &Run::default(), Kind::Command)
+    starts(arguments, &RunForm::default(), RunKind::Command)
 }
 
-fn starts(arguments: &Arguments, run: &Run, kind: Kind) -> Vec<Start> {
+fn starts(arguments: &Arguments, run: &RunForm, kind: RunKind) -> Vec<Start> {
     let Arguments { words, entry, dashes, .. } = arguments;
-    if matches!(kind, Kind::EachCode | Kind::Input | Kind::Maybe) {
+    if matches!(kind, RunKind::EachCode | RunKind::Input | RunKind::Maybe) {
         return Vec::new();
     }
     if !run.after.is_empty() {
@@ -88,7 +93,7 @@ fn starts(arguments: &Arguments, run: &Run, kind: Kind) -> Vec<Start> {
     let (mut fewest, mut most) = (0, 0);
     for operand in arguments.own_operands() {
         let (word, index) = (operand.word, operand.index);
-        if kind == Kind::Command && fewest >= run.skip && assignment(word).is_some() {
+        if kind == RunKind::Command && fewest >= run.skip && assignment(word).is_some() {
             continue;
         }
         let is_doubtful = operand.may_be_value
@@ -119,21 +124,26 @@ fn assignment(word: &Field) -> Option<(Text, Text)> {
 }
 
 /// What `words`, which are at least one, are as `kind`.
-fn task(kind: Kind, words: &[Field]) -> Task {
+fn task(kind: RunKind, words: &[Field]) -> Task {
     let (first, rest) = (&words[0], &words[1..]);
     let is_code = rest.is_empty() || first.as_str().contains(char::is_whitespace);
     match kind {
-        Kind::Code => Task::code(Field::joined(words).unwrap_or_else(|| first.clone())),
-        Kind::CommandOrCode if is_code => Task::code(first.followed_by(rest)),
-        Kind::ShellArguments => Task::Command([&[first.unwritten("sh")], words].concat()),
+        RunKind::Code => Task::code(Field::joined(words).unwrap_or_else(|| first.clone())),
+        RunKind::CommandOrCode if is_code => Task::code(first.followed_by(rest)),
+        RunKind::ShellArguments => Task::Command([&[first.unwritten("sh")], words].concat()),
         _ => Task::Command(words.to_vec()),
     }
 }
 
 /// What `run` runs besides the words from a start on.
-fn other_tasks(call: &Call, arguments: &Arguments, options: Options, run: &Run) -> Vec<Task> {
+fn other_tasks(
+    call: &ProgramCall,
+    arguments: &Arguments,
+    options: GivenOptions,
+    run: &RunForm,
+) -> Vec<Task> {
     let mut tasks: Vec<Task> = options.values(&run.code).map(Task::code).collect();
-    if run.kind == Some(Kind::EachCode) {
+    if run.kind == Some(RunKind::EachCode) {
         let operands = arguments.own_operands().iter().skip(run.skip);
         tasks.extend(operands.map(|operand| Task::code(operand.word.clone())));
     }
@@ -155,21 +165,21 @@ fn other_tasks(call: &Call, arguments: &Arguments, options: Options, run: &Run) 
 }
 
 /// The setting that the arguments before `end` ask for.
-fn setting(call: &Call, arguments: &Arguments, end: usize) -> Setting {
+fn setting(call: &ProgramCall, arguments: &Arguments, end: usize) -> RunSetting {
     let (entry, options) = (arguments.entry, arguments.options().before(end));
     let environment = &entry.environment;
-    let mut setting = Setting::via(call.program);
+    let mut setting = RunSetting::via(call.program);
     for subcommand in &arguments.path {
         setting.via = setting.via + " " + &subcommand.text;
     }
     setting.place = entry.place;
-    setting.is_login = entry.place == Place::Host || options.has(&entry.login);
+    setting.is_login = entry.place == RunPlace::Host || options.has(&entry.login);
     setting.directories = options.values(&entry.directory).map(|value| value.text).collect();
 
     let keeps_all = options.named(&environment.keep).any(|given| given.value.is_none());
     setting.resets = setting.is_login || (options.meet(&environment.reset) && !keeps_all);
     setting.kept = environment.except.to_vec();
-    if entry.place != Place::Child {
+    if entry.place != RunPlace::Child {
         setting.lookup = Lookup::Elsewhere;
     } else if setting.resets || !environment.except.is_empty() {
         // What gives variables a value of its own may give PATH one, even if told to keep them.

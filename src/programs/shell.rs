@@ -3,10 +3,14 @@
 use std::rc::Rc;
 
 use super::arguments::Arguments;
-use super::behaviour::{Behaviour, Call, Lookup, Setting, Task};
-use crate::syntax::Limit;
+use super::behaviour::{Behaviour, Lookup, ProgramCall, RunSetting, Task};
+use crate::work::Limit;
 
-pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Result<(), Limit> {
+pub fn launch(
+    call: &ProgramCall,
+    arguments: &Arguments,
+    found: &mut Behaviour,
+) -> Result<(), Limit> {
     let operands = arguments.own_operands();
     let mut starts = Vec::new();
     for operand in operands {
@@ -35,7 +39,7 @@ pub fn launch(call: &Call, arguments: &Arguments, found: &mut Behaviour) -> Resu
         // The system's profile may set PATH afresh.
         let is_login = options.has(&["-l", "--login", "-login"]);
         let lookup = if is_login { Lookup::OtherPath } else { Lookup::SamePath };
-        found.launch(task, &Rc::new(Setting { lookup, ..Setting::via(call.program) }))?;
+        found.launch(task, &Rc::new(RunSetting { lookup, ..RunSetting::via(call.program) }))?;
     }
     Ok(())
 }

@@ -11,8 +11,8 @@ use std::ptr;
 use crate::effects::{Context, Effects, Invocation};
 use crate::policy::{Block, Offer, Policy, SELF, Verdict};
 use crate::programs::Lookup;
-use crate::syntax::Budget;
 use crate::text::{Field, WordId};
+use crate::work::Budget;
 use edits::{Edit, Edits};
 pub use own_name::OwnName;
 

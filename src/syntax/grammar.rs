@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use super::limit::{Budget, Limit};
 use super::work::Work;
+use crate::work::{Budget, Limit};
 
 const CHUNK_BYTES: usize = 128;
 

@@ -8,7 +8,8 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::second_reader::{self, Note};
-use super::{Budget, Lexer, Node};
+use super::{Lexer, Node};
+use crate::work::Budget;
 
 const KNOWN: &str = include_str!("../../grammar-tests/syntax/misreads.yaml");
 

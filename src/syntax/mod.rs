@@ -13,7 +13,6 @@
 mod escape;
 mod grammar;
 mod lexer;
-mod limit;
 #[cfg(test)]
 mod misreads;
 mod outline;
@@ -24,11 +23,11 @@ mod work;
 
 pub use escape::unescape;
 pub use lexer::is_name;
-pub use limit::{Budget, Limit, MAX_COMMAND_BYTES, MAX_NESTING};
 pub use tree::*;
 
 use std::rc::Rc;
 
+use crate::work::{Budget, Limit};
 use lexer::Lexer;
 
 /// Reads a script that stands `depth` levels inside others.

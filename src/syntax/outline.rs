@@ -4,8 +4,8 @@
 
 use std::collections::VecDeque;
 
-use super::limit::{Limit, MAX_STAGES};
 use super::tree::{Each, Node, Patterns, Redirect, Word};
+use crate::work::{Limit, MAX_STAGES};
 
 /// What the lexer read and set aside. Each is a `c` in the outline, but for `End`.
 pub enum Piece {
@@ -71,11 +71,11 @@ struct Compound {
     open: Open,
     negated: bool,
     /// The pipeline that it is a stage of.
-    pipeline: Pipeline,
+    pipeline: OpenPipeline,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Pipeline {
+struct OpenPipeline {
     /// Its offset in the outline.
     start: usize,
     stages: usize,
@@ -101,7 +101,7 @@ pub struct Outline {
     /// The first thing seen that bash would reject.
     pub problem: Option<String>,
     compounds: Vec<Compound>,
-    pipeline: Pipeline,
+    pipeline: OpenPipeline,
     last: Last,
     /// A `!` has come, and no command since.
     negated: bool,
@@ -159,7 +159,7 @@ impl Outline {
             self.reject(token);
         }
         if self.last != Last::Pipe {
-            self.pipeline = Pipeline { start: self.text.len(), stages: 1 };
+            self.pipeline = OpenPipeline { start: self.text.len(), stages: 1 };
         }
         self.last = Last::Separator;
     }

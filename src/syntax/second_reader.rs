@@ -10,8 +10,8 @@ use std::ops::Range;
 use tree_sitter::{Node as Parsed, Tree};
 
 use super::grammar;
-use super::limit::{Budget, Limit};
 use super::work::Work;
+use crate::work::{Budget, Limit};
 
 /// tree-sitter-bash takes quadratic time and memory on some input, so a text that would show it more
 /// than this has the lexer as its only reader.

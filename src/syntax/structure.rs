@@ -7,9 +7,9 @@ use std::rc::Rc;
 use tree_sitter::Node as Parsed;
 
 use super::grammar;
-use super::limit::{Budget, Limit};
 use super::outline::{Outline, Piece};
 use super::tree::{Link, Node, Problem, Span};
+use crate::work::{Budget, Limit};
 
 /// A line that is no valid bash becomes a [`Node::Unread`], which keeps all that the lexer found.
 pub fn tree(outline: Outline, span: Span, budget: &Budget) -> Result<Node, Limit> {
@@ -164,7 +164,8 @@ fn children(node: Parsed) -> Vec<Parsed> {
 
 #[cfg(test)]
 mod tests {
-    use crate::syntax::{Budget, Link, Node, parse};
+    use crate::syntax::{Link, Node, parse};
+    use crate::work::Budget;
 
     /// The tree, with brackets around each list and pipeline.
     fn shape(node: &Node) -> String {

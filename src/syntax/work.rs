@@ -1,6 +1,6 @@
 //! What reading costs. These are all the charges that `syntax` makes to a [`Budget`].
 
-use super::limit::{Budget, Limit};
+use crate::work::{Budget, Limit};
 
 #[derive(Clone, Copy)]
 pub enum Work {
@@ -63,7 +63,8 @@ impl Work {
 
 #[cfg(test)]
 mod tests {
-    use crate::syntax::{Budget, Limit, parse};
+    use crate::syntax::parse;
+    use crate::work::{Budget, Limit};
 
     #[test]
     fn text_that_is_slow_for_tree_sitter_costs_more_than_its_length() {

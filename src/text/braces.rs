@@ -1,6 +1,6 @@
 //! Brace expansion, on text in which the unquoted braces and commas are marked.
 
-use super::marks::{self, CLOSE, COMMA, OPEN};
+use super::sentinels::{self, CLOSE, COMMA, OPEN};
 use super::value::{MAX_ALTERNATIVES, MAX_TEXT_BYTES, Text};
 use crate::work::Cost;
 
@@ -31,7 +31,7 @@ pub fn expand(text: &str) -> (Option<Vec<String>>, Cost) {
 }
 
 fn unbraced(c: char) -> char {
-    if matches!(c, OPEN | COMMA | CLOSE) { marks::unused(c) } else { c }
+    if matches!(c, OPEN | COMMA | CLOSE) { sentinels::unused(c) } else { c }
 }
 
 /// The leftmost braces that hold a list or a range, with the text on either side.

@@ -2,7 +2,7 @@
 //! split, and its `~` is replaced.
 
 use super::braces;
-use super::marks::{self, KEEP, ONE, OPEN, SPLIT, STAR, TILDE, UNKNOWN};
+use super::sentinels::{self, KEEP, ONE, OPEN, SPLIT, STAR, TILDE, UNKNOWN};
 use super::value::Text;
 use crate::syntax::is_name;
 use crate::work::{Cost, Costly};
@@ -39,8 +39,8 @@ impl Draft {
                     skip_parentheses(&mut chars);
                 }
                 (' ' | '\t' | '\n', Form::Fields) => marked.push(SPLIT),
-                (_, Form::Fields) => marked.push(marks::brace(marks::glob(c))),
-                (_, Form::Pattern) => marked.push(marks::glob(c)),
+                (_, Form::Fields) => marked.push(sentinels::brace(sentinels::glob(c))),
+                (_, Form::Pattern) => marked.push(sentinels::glob(c)),
             }
         }
         Self(marked)
@@ -58,7 +58,7 @@ impl Draft {
     pub fn unquoted(text: &Text, form: Form, separators: &str) -> Self {
         let mark = |c| match form {
             Form::Fields if separators.contains(c) => SPLIT,
-            Form::Fields | Form::Pattern => marks::glob(c),
+            Form::Fields | Form::Pattern => sentinels::glob(c),
             Form::Text => c,
         };
         Self(text.0.chars().map(mark).collect())
@@ -102,7 +102,7 @@ impl Draft {
         }
         let expanded = self.with_home(home);
         let chars = expanded.as_ref().unwrap_or(&self.0).chars();
-        Text(chars.filter(|&c| c != KEEP).map(marks::unused).collect())
+        Text(chars.filter(|&c| c != KEEP).map(sentinels::unused).collect())
     }
 
     fn with_home(&self, home: impl FnOnce(&str) -> Option<Text>) -> Option<String> {

@@ -2,8 +2,7 @@
 
 use super::name::Name;
 use super::value::{Hole, MAX_TEXT_BYTES, Text};
-use crate::syntax::Budget;
-use crate::work::Cost;
+use crate::work::{Budget, Cost};
 
 /// How many pairs of characters the matching of one pattern may compare.
 const MAX_COMPARISONS: usize = 8 * MAX_TEXT_BYTES;

@@ -1,7 +1,7 @@
 //! A glob for a path, and whether an operand can touch what it names.
 
-use super::marks::STAR;
 use super::name::Name;
+use super::sentinels::STAR;
 use super::sequences::{covers, overlap};
 use super::value::Text;
 

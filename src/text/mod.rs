@@ -9,9 +9,9 @@ mod draft;
 mod edit;
 mod field;
 mod glob;
-mod marks;
 mod name;
 mod path;
+mod sentinels;
 mod sequences;
 mod value;
 

@@ -4,7 +4,7 @@
 //! rule means finding a string that both globs match, which glob libraries don't offer.
 
 use super::braces;
-use super::marks::{self, ANY, CLASS, ONE, SOME, STAR};
+use super::sentinels::{self, ANY, CLASS, ONE, SOME, STAR};
 use super::sequences::{covers, overlap};
 use super::value::Text;
 
@@ -93,7 +93,7 @@ impl Text {
         if !glob.contains(['*', '?', '[', '{', '}', '\\']) {
             return Ok(vec![glob.into()]);
         }
-        let marked = activate(&marks::escape(glob))?;
+        let marked = activate(&sentinels::escape(glob))?;
         let mut rest = marked.as_str();
         while let Some((_, after)) = rest.split_once(CLASS) {
             let (token, after) = class(after).ok_or("a `[` is never closed")?;
@@ -124,7 +124,7 @@ fn activate(glob: &str) -> Result<String, String> {
         }
         marked.push(match c {
             '\\' => chars.next().ok_or("it ends in a backslash")?,
-            other => marks::brace(marks::glob(other)),
+            other => sentinels::brace(sentinels::glob(other)),
         });
     }
     if open > 0 { Err("a `{` is never closed".into()) } else { Ok(marked) }
@@ -189,7 +189,7 @@ fn class(text: &str) -> Option<(Token, &str)> {
                 ranges.push((low, high));
                 rest = chars.as_str();
             }
-            _ => ranges.push((marks::shown(low), marks::shown(low))),
+            _ => ranges.push((sentinels::shown(low), sentinels::shown(low))),
         }
     }
     None

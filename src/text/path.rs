@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::marks::{ANY, EVERY, ONE, SOME, UNKNOWN};
+use super::sentinels::{ANY, EVERY, ONE, SOME, UNKNOWN};
 use super::value::{Hole, Text};
-use crate::syntax::{Budget, Limit};
-use crate::work::Costly;
+use crate::work::{Budget, Costly, Limit};
 
 /// No system call takes a longer path.
 pub const PATH_MAX: usize = 4096;

@@ -4,9 +4,9 @@ use std::borrow::{Borrow, Cow};
 use std::fmt;
 use std::ops::{Add, AddAssign};
 
-use super::marks::{self, ANY, CLASS, EVERY, ONE, SOME, STAR, UNKNOWN};
-use crate::syntax::{self, Budget, Limit, MAX_COMMAND_BYTES};
-use crate::work::{Cost, Costly};
+use super::sentinels::{self, ANY, CLASS, EVERY, ONE, SOME, STAR, UNKNOWN};
+use crate::syntax;
+use crate::work::{Budget, Cost, Costly, Limit, MAX_COMMAND_BYTES};
 
 /// How many values a variable or a word may have before it counts as [`Hole::Anything`].
 pub const MAX_ALTERNATIVES: usize = 256;
@@ -26,7 +26,7 @@ pub enum Hole {
 }
 
 impl Hole {
-    fn mark(self) -> char {
+    fn sentinel(self) -> char {
         match self {
             Self::Unknown => UNKNOWN,
             Self::Something => SOME,
@@ -41,13 +41,13 @@ pub struct Text(pub(super) String);
 
 impl From<&str> for Text {
     fn from(literal: &str) -> Self {
-        Self(marks::escape(literal).into_owned())
+        Self(sentinels::escape(literal).into_owned())
     }
 }
 
 impl From<Hole> for Text {
     fn from(hole: Hole) -> Self {
-        Self(hole.mark().into())
+        Self(hole.sentinel().into())
     }
 }
 
@@ -101,15 +101,15 @@ impl Text {
 
     /// Whether it has no hole and no active glob character.
     pub fn is_literal(&self) -> bool {
-        !marks::has_marks(&self.0)
+        !sentinels::has_sentinels(&self.0)
     }
 
     pub fn has(&self, hole: Hole) -> bool {
-        self.0.contains(hole.mark())
+        self.0.contains(hole.sentinel())
     }
 
     pub fn starts_with_hole(&self, hole: Hole) -> bool {
-        self.0.starts_with(hole.mark())
+        self.0.starts_with(hole.sentinel())
     }
 
     pub fn has_holes(&self) -> bool {
@@ -197,7 +197,7 @@ impl Text {
 
     /// With its `*`, `?` and `[` active.
     pub fn activated(&self) -> Self {
-        Self(self.0.chars().map(marks::glob).collect())
+        Self(self.0.chars().map(sentinels::glob).collect())
     }
 
     /// For a shell to parse. A glob that matched nothing is handed on as it was written, so in
@@ -211,7 +211,7 @@ impl Text {
             let is_syntax =
                 matches!(c, STAR | ONE | CLASS) && (in_parameter || code.ends_with('$'));
             in_parameter = (in_parameter && c != '}') || (c == '{' && code.ends_with('$'));
-            code.push(if is_syntax { marks::shown(c) } else { c });
+            code.push(if is_syntax { sentinels::shown(c) } else { c });
         }
         code.into()
     }
@@ -248,7 +248,7 @@ impl Costly for Text {
 
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0.chars().map(marks::shown).collect::<String>())
+        f.write_str(&self.0.chars().map(sentinels::shown).collect::<String>())
     }
 }
 
@@ -266,13 +266,13 @@ impl AddAssign<&Text> for Text {
 
 impl AddAssign<&str> for Text {
     fn add_assign(&mut self, literal: &str) {
-        self.0.push_str(&marks::escape(literal));
+        self.0.push_str(&sentinels::escape(literal));
     }
 }
 
 impl AddAssign<Hole> for Text {
     fn add_assign(&mut self, hole: Hole) {
-        self.0.push(hole.mark());
+        self.0.push(hole.sentinel());
     }
 }
 

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use super::value::{Key, Value};
-use crate::syntax::Budget;
 use crate::text::{Hole, MAX_ALTERNATIVES, Text};
-use crate::work::Cost;
+use crate::work::{Budget, Cost};
 
 const MAX_DIRECTORIES: usize = 8;
 /// A directory with a longer path is not kept for being the latest.

@@ -12,9 +12,8 @@ use std::rc::Rc;
 pub use value::{Function, Key, Value};
 
 use super::context::Environment;
-use crate::syntax::Budget;
 use crate::text::{Directories, Hole, Text};
-use crate::work::{Cost, Costly};
+use crate::work::{Budget, Cost, Costly};
 
 #[derive(Clone, PartialEq)]
 struct Binding {
@@ -39,11 +38,11 @@ pub type Changes = Vec<Saved>;
 
 /// A point in the journal.
 #[derive(Clone, Copy)]
-pub struct Mark(usize);
+pub struct Checkpoint(usize);
 
 /// Which shell the walk is in. Each number counts shells from the outermost, which is 0.
 #[derive(Clone, Copy, Default)]
-pub struct Scope {
+pub struct ShellLevel {
     shell: usize,
     /// The innermost one that inherited no variables.
     fresh: usize,
@@ -51,7 +50,7 @@ pub struct Scope {
     remote: usize,
 }
 
-impl Scope {
+impl ShellLevel {
     pub fn child(self) -> Self {
         Self { shell: self.shell + 1, ..self }
     }
@@ -65,25 +64,25 @@ impl Scope {
     }
 }
 
-pub struct State<'a> {
+pub struct ShellState<'a> {
     bindings: HashMap<Key, Binding>,
     journal: Changes,
-    scope: Scope,
+    scope: ShellLevel,
     environment: &'a Environment,
     budget: &'a Budget,
 }
 
-impl<'a> State<'a> {
+impl<'a> ShellState<'a> {
     pub fn new(environment: &'a Environment, budget: &'a Budget) -> Self {
         let (bindings, journal, scope) = Default::default();
         Self { bindings, journal, scope, environment, budget }
     }
 
-    pub fn scope(&self) -> Scope {
+    pub fn scope(&self) -> ShellLevel {
         self.scope
     }
 
-    pub fn enter(&mut self, scope: Scope) {
+    pub fn enter(&mut self, scope: ShellLevel) {
         self.scope = scope;
     }
 
@@ -135,7 +134,7 @@ impl<'a> State<'a> {
     }
 
     /// `binding` as the shell of `scope` sees it.
-    fn view(&self, key: &Key, binding: Option<&Binding>, scope: Scope) -> Binding {
+    fn view(&self, key: &Key, binding: Option<&Binding>, scope: ShellLevel) -> Binding {
         let shell = scope.shell;
         let oldest = if *key == Key::Directory { scope.remote } else { scope.fresh };
         match binding.filter(|binding| binding.shell >= oldest) {
@@ -211,11 +210,11 @@ impl<'a> State<'a> {
         Saved(key, old)
     }
 
-    pub fn mark(&self) -> Mark {
-        Mark(self.journal.len())
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.journal.len())
     }
 
-    pub fn roll_back(&mut self, to: Mark) {
+    pub fn roll_back(&mut self, to: Checkpoint) {
         while self.journal.len() > to.0
             && let Some(old) = self.journal.pop()
         {
@@ -224,7 +223,7 @@ impl<'a> State<'a> {
     }
 
     /// Each key whose binding is not what it was at `since`, with that earlier binding.
-    fn changed(&self, since: Mark) -> impl Iterator<Item = (&Key, Option<&Binding>)> {
+    fn changed(&self, since: Checkpoint) -> impl Iterator<Item = (&Key, Option<&Binding>)> {
         let journal = self.journal.get(since.0..).unwrap_or_default();
         (Cost::STEP * journal.len()).charge(self.budget);
         // Collected backwards, the oldest binding of each key is the one that stays.
@@ -233,13 +232,13 @@ impl<'a> State<'a> {
         before.into_iter().filter(|(key, old)| *old != self.bindings.get(*key))
     }
 
-    pub fn changes(&self, since: Mark) -> Changes {
+    pub fn changes(&self, since: Checkpoint) -> Changes {
         self.changed(since).map(|(key, _)| self.save(key.clone())).collect()
     }
 
     /// The keys that have gained a value since `since`, each with whether its new values are only
     /// longer forms of its old ones.
-    pub fn gains(&self, since: Mark) -> Vec<(Key, bool)> {
+    pub fn gains(&self, since: Checkpoint) -> Vec<(Key, bool)> {
         let spelled = |key: &Key, values: &[Value]| -> Vec<Text> {
             match key {
                 Key::Directory => values.iter().flat_map(Value::texts).cloned().collect(),

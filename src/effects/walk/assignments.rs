@@ -1,6 +1,6 @@
 //! Assignments, by themselves and as the arguments of `export`, `local` and their like.
 
-use super::{Command, Walk, Walked};
+use super::{ExpandedCommand, Walk, Walked};
 use crate::effects::state::{Key, Value};
 use crate::syntax::{Assigned, Assignment, Span, is_name};
 use crate::text::{Field, Hole, MAX_TEXT_BYTES, Text};
@@ -74,7 +74,7 @@ impl Walk<'_> {
     }
 
     /// Handles the arguments of a declaring builtin, but for the values that are assigned already.
-    pub(super) fn declare_words(&mut self, command: &Command) -> Walked {
+    pub(super) fn declare_words(&mut self, command: &ExpandedCommand) -> Walked {
         let words = command.words;
         for (index, word) in words.iter().enumerate().skip(1) {
             let (name, value) = match word.text.split_once('=') {

@@ -2,7 +2,7 @@
 
 use super::{Walk, Walked};
 use crate::effects::invocation::Shape;
-use crate::effects::state::{Changes, Mark};
+use crate::effects::state::{Changes, Checkpoint};
 use crate::syntax::{Link, Node, Patterns, Problem, Word};
 use crate::text::Text;
 
@@ -20,18 +20,19 @@ impl Walk<'_> {
         &mut self,
         walk: impl FnOnce(&mut Self) -> Walked,
     ) -> Walked<Option<Changes>> {
-        self.branch_from(self.state.mark(), walk)
+        self.branch_from(self.state.checkpoint(), walk)
     }
 
     fn branch_from(
         &mut self,
-        start: Mark,
+        start: Checkpoint,
         walk: impl FnOnce(&mut Self) -> Walked,
     ) -> Walked<Option<Changes>> {
-        let (mark, had_left) = (self.state.mark(), std::mem::take(&mut self.course.has_left));
+        let (checkpoint, had_left) =
+            (self.state.checkpoint(), std::mem::take(&mut self.course.has_left));
         self.guarded(walk)?;
         let changes = (!self.course.has_left).then(|| self.state.changes(start));
-        self.state.roll_back(mark);
+        self.state.roll_back(checkpoint);
         self.course.has_left = had_left;
         Ok(changes)
     }
@@ -72,20 +73,20 @@ impl Walk<'_> {
     pub(super) fn and_or(&mut self, first: &Node, rest: &[(Link, Node)]) -> Walked {
         self.node(first)?;
         let had_left = std::mem::take(&mut self.course.has_left);
-        let mut start = self.state.mark();
+        let mut start = self.state.checkpoint();
         // What each link since `start` changed: the chain may have stopped after any of them.
         let mut stops = vec![Changes::new()];
         // The command that must have succeeded for the chain so far to have.
         let mut last = Some(first);
         for (link, node) in rest {
-            let before = self.state.mark();
+            let before = self.state.checkpoint();
             if let Some(last) = last {
                 self.assume(last, true);
             }
             last = (*link == Link::And).then_some(node);
             if *link == Link::Or {
                 self.recover(node, start, &stops)?;
-                (start, stops) = (self.state.mark(), vec![Changes::new()]);
+                (start, stops) = (self.state.checkpoint(), vec![Changes::new()]);
                 continue;
             }
             self.guarded(|walk| walk.node(node))?;
@@ -107,7 +108,7 @@ impl Walk<'_> {
     }
 
     /// Walks the `b` of `a || b`, where `a` began at `start` and may have failed at any of `stops`.
-    fn recover(&mut self, node: &Node, start: Mark, stops: &[Changes]) -> Walked {
+    fn recover(&mut self, node: &Node, start: Checkpoint, stops: &[Changes]) -> Walked {
         let succeeded = self.state.changes(start);
         self.state.roll_back(start);
         let recovered = self.branch(|walk| {
@@ -120,7 +121,7 @@ impl Walk<'_> {
 
     pub(super) fn conditional(&mut self, lists: &[Node]) -> Walked {
         // Branches are measured from the `if`, to take in what its conditions changed.
-        let (start, guards) = (self.state.mark(), self.course.guards);
+        let (start, guards) = (self.state.checkpoint(), self.course.guards);
         let mut branches = Vec::new();
         let (pairs, otherwise) = lists.as_chunks();
         for [condition, body] in pairs {

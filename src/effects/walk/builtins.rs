@@ -1,7 +1,7 @@
 //! The builtins that change what the shell knows, or run code in it. The catalog has their options,
 //! and what they print.
 
-use super::{Command, Deferred, FrameKind, Walk, Walked};
+use super::{Deferred, ExpandedCommand, FrameKind, Walk, Walked};
 use crate::effects::state::{Key, Value};
 use crate::programs::{self, Arguments, Lookup};
 use crate::text::{Field, MAX_ALTERNATIVES};
@@ -9,7 +9,12 @@ use crate::work::Costly;
 
 impl Walk<'_> {
     /// Does nothing if `name` is none of them. `command` is the invocation with this `number`.
-    pub(super) fn builtin(&mut self, name: &str, command: &Command, number: usize) -> Walked {
+    pub(super) fn builtin(
+        &mut self,
+        name: &str,
+        command: &ExpandedCommand,
+        number: usize,
+    ) -> Walked {
         let args = &command.words[1..];
         let arguments = || programs::arguments(name, args);
         match name {
@@ -79,7 +84,12 @@ impl Walk<'_> {
     }
 
     /// `command` and `builtin`, whose command runs in this very shell.
-    fn bypass_functions(&mut self, name: &str, arguments: &Arguments, command: &Command) -> Walked {
+    fn bypass_functions(
+        &mut self,
+        name: &str,
+        arguments: &Arguments,
+        command: &ExpandedCommand,
+    ) -> Walked {
         let (options, words) = arguments.split();
         if options.has(&["-v", "-V"]) {
             self.print(&programs::locations(words));

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Command, Walk, Walked};
+use super::{ExpandedCommand, Walk, Walked};
 use crate::effects::invocation::Shape;
-use crate::effects::streams::Input;
+use crate::effects::streams::StreamContent;
 use crate::syntax::{self, Span};
 use crate::text::{Field, Hole, Text};
 
@@ -20,29 +20,47 @@ impl Walk<'_> {
     }
 
     /// Walks the script at `path`, if its text is known. `reader` is the invocation with this `number`.
-    pub(super) fn script(&mut self, path: &Text, reader: &Command, number: usize) -> Walked {
-        let Some(Input { text: Some(text), printers }) = self.streams.file(path).cloned() else {
+    pub(super) fn script(
+        &mut self,
+        path: &Text,
+        reader: &ExpandedCommand,
+        number: usize,
+    ) -> Walked {
+        let Some(StreamContent { text: Some(text), printers }) = self.streams.file(path).cloned()
+        else {
             return Ok(());
         };
         self.note_piped_code(printers, number, Shape::PipeToShell);
         // The script has used the input up. A shell ends its last line, even after a backslash.
-        let outer = self.streams.replace_input(Input::default());
+        let outer = self.streams.replace_input(StreamContent::default());
         self.code(&Field::new(text.replace("\0", &Text::default()) + "\n", reader.span))?;
         self.streams.replace_input(outer);
         Ok(())
     }
 
     /// Notes code that starts with a program's output, as in `sh -c "$(curl …)"`.
-    pub(super) fn note_computed_code(&mut self, code: &Field, shell: &Command, number: usize) {
+    pub(super) fn note_computed_code(
+        &mut self,
+        code: &Field,
+        shell: &ExpandedCommand,
+        number: usize,
+    ) {
         if is_computed(code) {
             self.note_piped_code(shell.first_substitution..number, number, Shape::PipeToShell);
         }
     }
 
     /// Notes an interpreter whose code is a program's output. `source` is the code, or its file.
-    pub(super) fn note_interpreted(&mut self, source: &Field, command: &Command, number: usize) {
+    pub(super) fn note_interpreted(
+        &mut self,
+        source: &Field,
+        command: &ExpandedCommand,
+        number: usize,
+    ) {
         let printers = match self.streams.file(&source.text) {
-            Some(Input { text: Some(text), printers }) if starts_unknown(text) => printers.clone(),
+            Some(StreamContent { text: Some(text), printers }) if starts_unknown(text) => {
+                printers.clone()
+            }
             None if is_computed(source) => command.first_substitution..number,
             _ => return,
         };

@@ -1,9 +1,9 @@
 //! A simple command: its words, and what the first of them turns out to be.
 
-use super::{Command, Walk, Walked};
+use super::{ExpandedCommand, Walk, Walked};
 use crate::effects::invocation::Shape;
 use crate::effects::state::{Key, Value};
-use crate::programs::{Behaviour, Call, interpreted};
+use crate::programs::{Behaviour, ProgramCall, interpreted};
 use crate::syntax::Simple;
 use crate::text::{Field, Hole, Text};
 
@@ -44,7 +44,7 @@ impl<'a> Walk<'a> {
             walk.any_of(&lists, |walk, words| {
                 walk.alias(words)?;
                 let (redirected, assigned) = (&redirections.accesses, simple.declarations.len());
-                walk.run_in_shell(&Command {
+                walk.run_in_shell(&ExpandedCommand {
                     words,
                     span,
                     redirected,
@@ -61,7 +61,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Runs a command where functions are known.
-    fn run_in_shell(&mut self, command: &Command) -> Walked {
+    fn run_in_shell(&mut self, command: &ExpandedCommand) -> Walked {
         let key = command.words.first().map(|first| Key::Function(first.as_str().into()));
         let Some(key) = key.filter(|key| self.state.is_bound(key)) else {
             return self.run(command);
@@ -74,7 +74,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Runs a builtin or a program.
-    pub(super) fn run(&mut self, command: &Command) -> Walked {
+    pub(super) fn run(&mut self, command: &ExpandedCommand) -> Walked {
         let Some((program, args)) = command.words.split_first() else {
             return self.record(&[], command.redirected.to_vec(), command.span).map(drop);
         };
@@ -99,7 +99,7 @@ impl<'a> Walk<'a> {
     }
 
     fn behaviour(&self, program: &Field, args: &[Field]) -> Walked<Behaviour<'a>> {
-        self.knowledge.catalog.behaviour(&Call {
+        self.knowledge.catalog.behaviour(&ProgramCall {
             program,
             args,
             directories: &self.state.directories(),
@@ -111,14 +111,14 @@ impl<'a> Walk<'a> {
     }
 
     /// Runs `words`, which `outer` gives.
-    pub(super) fn run_wrapped(&mut self, words: &[Field], outer: &Command) -> Walked {
+    pub(super) fn run_wrapped(&mut self, words: &[Field], outer: &ExpandedCommand) -> Walked {
         let span = &Field::span_of(words, outer.span);
-        self.run(&Command { words, span, redirected: &[], ..*outer })
+        self.run(&ExpandedCommand { words, span, redirected: &[], ..*outer })
     }
 
     /// Runs a command whose program can't be worked out, and then what is left of it where its
     /// unknown values are empty: `$SUDO rm x`.
-    fn run_computed(&mut self, command: &Command) -> Walked {
+    fn run_computed(&mut self, command: &ExpandedCommand) -> Walked {
         let number = self.record(command.words, command.redirected.to_vec(), command.span)?;
         self.findings.shape(number..number + 1, Shape::ComputedProgram);
         self.print(&Hole::Unknown.into());
@@ -138,7 +138,7 @@ impl<'a> Walk<'a> {
             _ => return Ok(()),
         }
         self.maybe(|walk| {
-            walk.run_in_shell(&Command { words: &words, redirected: &[], ..*command })
+            walk.run_in_shell(&ExpandedCommand { words: &words, redirected: &[], ..*command })
         })
     }
 

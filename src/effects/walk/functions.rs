@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::{Call, Deferred, FrameKind, Walk, Walked};
+use super::{Deferred, FrameKind, FunctionCall, Walk, Walked};
 use crate::effects::invocation::Shape;
 use crate::effects::state::{Function, Key, Value};
 use crate::syntax::Node;
@@ -49,7 +49,13 @@ impl Walk<'_> {
         walk: impl FnOnce(&mut Self) -> Walked<T>,
     ) -> Walked<T> {
         let (function, hidden) = (function.cloned(), Vec::new());
-        self.calls.push(Call { function, hidden, can_end: false, start: self.course, copies: 0 });
+        self.calls.push(FunctionCall {
+            function,
+            hidden,
+            can_end: false,
+            start: self.course,
+            copies: 0,
+        });
         let walked = walk(self)?;
         let hidden = self.calls.pop().map(|call| call.hidden).unwrap_or_default();
         for saved in hidden.into_iter().rev() {

@@ -1,15 +1,20 @@
 //! What a program runs in its turn: in a child, with the place and the variables that it gives it.
 
-use super::{Command, Walk, Walked};
+use super::{ExpandedCommand, Walk, Walked};
 use crate::effects::state::{Key, Value};
-use crate::effects::streams::Input;
-use crate::programs::{Launch, Place, Setting, Task};
+use crate::effects::streams::StreamContent;
+use crate::programs::{ChildRun, RunPlace, RunSetting, Task};
 use crate::text::{Field, Text};
 
 impl Walk<'_> {
     /// Walks what `command`, the invocation with this `number`, launches.
-    pub(super) fn launch(&mut self, launch: &Launch, command: &Command, number: usize) -> Walked {
-        let Launch { task, setting } = launch;
+    pub(super) fn launch(
+        &mut self,
+        launch: &ChildRun,
+        command: &ExpandedCommand,
+        number: usize,
+    ) -> Walked {
+        let ChildRun { task, setting } = launch;
         let in_child = |walk: &mut Self| {
             walk.subshell(|walk| {
                 walk.take_on(setting)?;
@@ -21,16 +26,16 @@ impl Walk<'_> {
         })
     }
 
-    fn take_on(&mut self, setting: &Setting) -> Walked {
+    fn take_on(&mut self, setting: &RunSetting) -> Walked {
         if setting.is_guess {
             self.route.guessed_in.get_or_insert_with(|| setting.via.clone().into());
         }
         self.route.lookup = self.route.lookup.max(setting.lookup);
         if setting.has_no_input {
-            self.streams.replace_input(Input::default());
+            self.streams.replace_input(StreamContent::default());
         }
         self.take_variables(setting);
-        if setting.place == Place::Root {
+        if setting.place == RunPlace::Root {
             self.enter(&["/".into()])?;
         }
         if setting.is_login {
@@ -39,7 +44,7 @@ impl Walk<'_> {
         self.enter(&setting.directories)
     }
 
-    fn take_variables(&mut self, setting: &Setting) {
+    fn take_variables(&mut self, setting: &RunSetting) {
         let keys = setting.kept.iter().map(|name| Key::variable(name));
         let mut variables: Vec<_> =
             keys.map(|key| (self.state.passed_on(&key).to_vec(), key)).collect();
@@ -62,7 +67,7 @@ impl Walk<'_> {
         }
     }
 
-    fn task(&mut self, task: &Task, command: &Command, number: usize) -> Walked {
+    fn task(&mut self, task: &Task, command: &ExpandedCommand, number: usize) -> Walked {
         match task {
             Task::Command(words) => self.run_wrapped(words, command),
             Task::Code { code, args } => {

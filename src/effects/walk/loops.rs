@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Frame, FrameKind, Walk, Walked};
 use crate::effects::state::Value;
-use crate::effects::streams::Input;
+use crate::effects::streams::StreamContent;
 use crate::syntax::{Each, Node, Word};
 use crate::text::{Hole, Text};
 
@@ -24,7 +24,8 @@ impl Walk<'_> {
         kind: FrameKind,
         walk: impl FnOnce(&mut Self) -> Walked,
     ) -> Walked {
-        let (start, had_left) = (self.state.mark(), std::mem::take(&mut self.course.has_left));
+        let (start, had_left) =
+            (self.state.checkpoint(), std::mem::take(&mut self.course.has_left));
         self.frames.push(Frame { kind, start, exits: Vec::new() });
         walk(self)?;
         let mut exits = self.frames.pop().map(|frame| frame.exits).unwrap_or_default();
@@ -56,7 +57,7 @@ impl Walk<'_> {
     fn repeatedly(&mut self, body: impl Fn(&mut Self) -> Walked) -> Walked {
         let mut changed = HashSet::new();
         for pass in 1.. {
-            let start = self.state.mark();
+            let start = self.state.checkpoint();
             self.maybe(|walk| walk.frame(FrameKind::Loop, &body))?;
             let mut gains = self.state.gains(start);
             gains.retain(|(key, only_grew)| changed.insert(key.clone()) || !only_grew);
@@ -92,7 +93,7 @@ impl Walk<'_> {
         let text = input.text.as_deref().filter(|_| condition == Some("read")).filter(is_long);
         let Some(text) = text else { return self.repeatedly(|walk| walk.sequence(lists)) };
         for line in text.split(|c| c == '\n') {
-            self.streams.replace_input(Input::printed(line, input.printers.clone()));
+            self.streams.replace_input(StreamContent::printed(line, input.printers.clone()));
             self.frame(FrameKind::Loop, |walk| walk.guarded(|walk| walk.sequence(lists)))?;
         }
         self.streams.replace_input(input);

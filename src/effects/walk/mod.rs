@@ -24,20 +24,20 @@ use std::rc::Rc;
 use super::context::{Context, Knowledge};
 use super::findings::{Effects, Findings};
 use super::invocation::{Invocation, Route};
-use super::state::{Changes, Function, Key, Mark, State, Value};
-use super::streams::{Input, Output, Streams};
+use super::state::{Changes, Checkpoint, Function, Key, ShellState, Value};
+use super::streams::{CapturedOutput, StreamContent, Streams};
 use crate::programs::{Access, Lookup};
 use crate::project::Project;
-use crate::syntax::{self, Budget, Limit, MAX_COMMAND_BYTES, MAX_NESTING, Node, Span};
+use crate::syntax::{self, Node, Span};
 use crate::text::{Field, Text};
-use crate::work::{Cost, Costly};
+use crate::work::{Budget, Cost, Costly, Limit, MAX_COMMAND_BYTES, MAX_NESTING};
 
 type Walked<T = ()> = Result<T, Limit>;
 
 struct Walk<'a> {
     knowledge: Knowledge<'a>,
     budget: &'a Budget,
-    state: State<'a>,
+    state: ShellState<'a>,
     streams: Streams,
     findings: Findings<'a>,
     project: Project,
@@ -45,7 +45,7 @@ struct Walk<'a> {
     course: Course,
     /// The loops and functions that the walk is in, innermost last.
     frames: Vec<Frame>,
-    calls: Vec<Call>,
+    calls: Vec<FunctionCall>,
     /// The aliases being expanded.
     aliases: Vec<Key>,
     deferred: Vec<(Deferred, Route)>,
@@ -70,7 +70,7 @@ struct Course {
 /// A loop or a function, which `break` or `return` can leave early.
 struct Frame {
     kind: FrameKind,
-    start: Mark,
+    start: Checkpoint,
     /// The state at each early way out.
     exits: Vec<Changes>,
 }
@@ -82,7 +82,7 @@ enum FrameKind {
 }
 
 /// A function whose body is being walked, or the commands of a `${ …; }`.
-struct Call {
+struct FunctionCall {
     function: Option<Rc<Function>>,
     /// The variables that `local` has hidden, to put back.
     hidden: Changes,
@@ -102,7 +102,7 @@ enum Deferred {
 
 /// A command whose words are expanded.
 #[derive(Clone, Copy)]
-struct Command<'a> {
+struct ExpandedCommand<'a> {
     words: &'a [Field],
     span: &'a Span,
     /// The paths that its redirects touch.
@@ -124,7 +124,7 @@ pub fn effects_of(
     let mut walk = Walk {
         knowledge,
         budget,
-        state: State::new(context.environment, budget),
+        state: ShellState::new(context.environment, budget),
         streams: Streams::new(context.stdin),
         findings: Findings::new(&source, budget),
         project: context.project.cloned().unwrap_or_else(|| Project::around(context.cwd)),
@@ -199,14 +199,14 @@ impl Walk<'_> {
 
     /// Walks `node` in a subshell whose output becomes another command's input. The invocations
     /// from `first` on have a part in that.
-    fn pipe(&mut self, first: usize, node: &Node) -> Walked<Input> {
+    fn pipe(&mut self, first: usize, node: &Node) -> Walked<StreamContent> {
         let output = self.capture(|walk| walk.subshell(|walk| walk.node(node)))?;
-        Ok(Input::printed(output.whole().paid(self.budget)?, first..self.findings.next()))
+        Ok(StreamContent::printed(output.whole().paid(self.budget)?, first..self.findings.next()))
     }
 
     /// Walks code whose output something reads.
-    fn capture(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked<Output> {
-        let outer = self.streams.replace_output(Some(Output::new(self.course.guards)));
+    fn capture(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked<CapturedOutput> {
+        let outer = self.streams.replace_output(Some(CapturedOutput::new(self.course.guards)));
         walk(self)?;
         Ok(self.streams.replace_output(outer).unwrap_or_default())
     }
@@ -255,13 +255,14 @@ impl Walk<'_> {
 
     /// Walks code whose changes to the shell don't outlast it.
     fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked {
-        let (mark, scope, deferred) = (self.state.mark(), self.state.scope(), self.deferred.len());
+        let (checkpoint, scope, deferred) =
+            (self.state.checkpoint(), self.state.scope(), self.deferred.len());
         let (route, course) = (self.route.clone(), self.course);
         let (frames, input) = (std::mem::take(&mut self.frames), self.streams.input().clone());
         let hidden = self.calls.last().map_or(0, |call| call.hidden.len());
         walk(self)?;
         self.run_deferred(deferred)?;
-        self.state.roll_back(mark);
+        self.state.roll_back(checkpoint);
         self.state.enter(scope);
         self.streams.replace_input(input);
         if let Some(call) = self.calls.last_mut() {

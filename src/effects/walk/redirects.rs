@@ -1,7 +1,7 @@
 //! Redirects: the files that they touch, and what they do to a command's input and output.
 
 use super::{Walk, Walked};
-use crate::effects::streams::Input;
+use crate::effects::streams::StreamContent;
 use crate::programs::{Access, Use};
 use crate::syntax::{Node, Redirect, Span, Stream, Target, Word};
 use crate::text::Text;
@@ -10,7 +10,7 @@ use crate::text::Text;
 #[derive(Default)]
 pub struct Redirections {
     pub accesses: Vec<Access>,
-    pub input: Option<Input>,
+    pub input: Option<StreamContent>,
     diverts_output: bool,
     /// The target of the last one that touches a file.
     span: Option<Span>,
@@ -66,11 +66,11 @@ impl Walk<'_> {
             let input = match target {
                 Target::Heredoc(body) => {
                     let texts = self.part_texts(body.get().map_or(&[], Vec::as_slice))?;
-                    Input::printed(Text::join(texts, "\n"), first..self.findings.next())
+                    StreamContent::printed(Text::join(texts, "\n"), first..self.findings.next())
                 }
                 Target::HereString(word) => {
                     let texts = self.texts(word)?;
-                    Input::printed(Text::join(texts, "\n"), first..self.findings.next())
+                    StreamContent::printed(Text::join(texts, "\n"), first..self.findings.next())
                 }
                 Target::Read(word) => self.read_from(word, &mut all)?,
                 Target::Write(word) | Target::Duplicate(word) => {
@@ -85,7 +85,7 @@ impl Walk<'_> {
         Ok(all)
     }
 
-    fn read_from(&mut self, target: &Word, all: &mut Redirections) -> Walked<Input> {
+    fn read_from(&mut self, target: &Word, all: &mut Redirections) -> Walked<StreamContent> {
         let paths = self.texts(target)?;
         if let Some(known) = paths.first().and_then(|path| self.streams.file(path)) {
             return Ok(known.clone());
@@ -93,7 +93,7 @@ impl Walk<'_> {
         // A file that is missing keeps the command from running.
         self.streams.may_print_nothing();
         all.touch(paths, Use::Read, target);
-        Ok(Input::default())
+        Ok(StreamContent::default())
     }
 
     fn write_to(

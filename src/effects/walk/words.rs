@@ -3,7 +3,7 @@
 
 use super::{FrameKind, Walk, Walked};
 use crate::effects::state::{Key, Value};
-use crate::effects::streams::Input;
+use crate::effects::streams::StreamContent;
 use crate::syntax::{Capture, Node, Part, Substitution, Word};
 use crate::text::{Draft, Field, Form, Hole, MAX_ALTERNATIVES, MAX_TEXT_BYTES, Text};
 use crate::work::{Cost, Costly};
@@ -195,6 +195,10 @@ impl Walk<'_> {
     /// Gives the path that stands for it.
     fn process_substitution(&mut self, body: &Node, is_written: bool) -> Walked<Text> {
         let content = self.deeper(|walk| walk.pipe(walk.findings.next(), body))?;
-        Ok(self.streams.substitute_file(if is_written { Input::default() } else { content }))
+        Ok(self.streams.substitute_file(if is_written {
+            StreamContent::default()
+        } else {
+            content
+        }))
     }
 }

@@ -12,9 +12,8 @@ pub use pattern::regex;
 pub use subject::Subject;
 
 use crate::effects::Shape;
-use crate::syntax::Limit;
 use crate::text::{Hole, Name, Text};
-use crate::work::Cost;
+use crate::work::{Cost, Limit};
 use pattern::Pattern;
 use subject::Path;
 use touch::{Kind, Touch};

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use regex::Regex;
 use regex_syntax::hir::{Hir, HirKind, Literal};
 
-use crate::syntax::Limit;
 use crate::text::Text;
+use crate::work::Limit;
 
 #[derive(Debug)]
 pub struct Pattern {

@@ -5,9 +5,8 @@ use std::cell::OnceCell;
 use super::disk;
 use crate::effects::{Invocation, Shape};
 use crate::programs::{Access, Arguments, Catalog, Role, Use, is_inert};
-use crate::syntax::{Budget, Limit};
 use crate::text::{Glob, Hole, Name, Reach, Text};
-use crate::work::Cost;
+use crate::work::{Budget, Cost, Limit};
 
 /// No program has a longer name.
 const MAX_NAME_BYTES: usize = 1020;

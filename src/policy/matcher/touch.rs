@@ -3,8 +3,8 @@
 use super::paths::Paths;
 use super::subject::{Path, Subject};
 use crate::programs::{Role, Use};
-use crate::syntax::Limit;
 use crate::text::Glob;
+use crate::work::Limit;
 
 /// One of `paths`, `reads`, `writes` and `removes`.
 #[derive(Debug)]

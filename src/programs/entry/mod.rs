@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use files::{Files, Operands};
-pub use run::{Environment, Kind, Place, Run};
+pub use run::{EnvironmentChanges, RunForm, RunKind, RunPlace};
 pub use words::{Condition, Flag, ProgramName};
 
 use crate::forms::{Brief, List, Scalar};
@@ -20,18 +20,18 @@ use crate::forms::{Brief, List, Scalar};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "the keys `version:` and `programs:`")]
 #[schemars(title = "forge-bash programs")]
-pub struct File {
+pub struct CatalogFile {
     /// The version of this format.
     #[schemars(extend("enum" = [1, "1"]))]
     pub version: Scalar,
     /// Each program by its base name.
-    pub programs: Option<BTreeMap<ProgramName, Entry>>,
+    pub programs: Option<BTreeMap<ProgramName, CatalogEntry>>,
 }
 
 /// A program, or a subcommand of one.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "keys such as `runs: command`")]
-pub struct Entry {
+pub struct CatalogEntry {
     /// Other names of the same program. A rule for the program holds for them too.
     #[serde(default)]
     pub aliases: List<ProgramName>,
@@ -60,10 +60,10 @@ pub struct Entry {
     pub separator: Option<String>,
     /// What it runs.
     #[serde(default)]
-    pub runs: List<Brief<Run>>,
+    pub runs: List<Brief<RunForm>>,
     /// Where that runs.
     #[serde(default)]
-    pub place: Place,
+    pub place: RunPlace,
     /// The options whose value is the directory that it runs in.
     #[serde(default)]
     pub directory: List<Flag>,
@@ -72,7 +72,7 @@ pub struct Entry {
     pub login: List<Flag>,
     /// What becomes of the variables.
     #[serde(default)]
-    pub environment: Environment,
+    pub environment: EnvironmentChanges,
     /// The files that it writes or truncates.
     #[serde(default)]
     pub writes: List<Brief<Files>>,
@@ -93,13 +93,13 @@ pub struct Entry {
     pub target: List<Flag>,
     /// What it prints. Only the shipped catalog can say.
     #[schemars(skip)]
-    pub prints: Option<Output>,
+    pub prints: Option<Printout>,
     /// Its arguments are a language that code reads. Only the shipped catalog can say.
     #[schemars(skip)]
     pub language: Option<Language>,
     /// Each by its word; `*` stands for any other.
     #[serde(default)]
-    pub subcommands: BTreeMap<String, Entry>,
+    pub subcommands: BTreeMap<String, CatalogEntry>,
     /// At the top of an entry: commands, each with what it must be seen to do. They are never run.
     #[serde(default)]
     pub examples: List<Example>,
@@ -125,7 +125,7 @@ pub enum Style {
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Output {
+pub enum Printout {
     Nothing,
     /// One line that isn't empty.
     Line,
@@ -187,10 +187,10 @@ pub struct Example {
     pub reads: List<String>,
 }
 
-impl Entry {
+impl CatalogEntry {
     /// The options that take a value: those listed as such, and those whose value it uses.
     pub fn valued(&self) -> impl Iterator<Item = &Flag> {
-        let Environment { unset, set, .. } = &self.environment;
+        let EnvironmentChanges { unset, set, .. } = &self.environment;
         let own = [&self.valued, &self.directory, &self.script, &self.target, unset, set];
         let of_runs = self.runs.iter().flat_map(|run| [&run.code, &run.arguments]);
         let of_files = self.files().flat_map(|files| [&files.value, &files.folder]);
@@ -230,7 +230,7 @@ impl Entry {
         self.may_run()
             || !self.subcommands.is_empty()
             || self.files().next().is_some()
-            || self.prints.is_some_and(|output| output != Output::Nothing)
+            || self.prints.is_some_and(|output| output != Printout::Nothing)
     }
 
     /// Whether it does nothing but through a subcommand.

@@ -9,10 +9,10 @@ use crate::forms::{Abbreviated, List};
 /// One way in which a program runs something.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "keys such as `as: command`")]
-pub struct Run {
+pub struct RunForm {
     /// What its operands are. Default: `command`, unless `code` or `arguments` is given.
     #[serde(rename = "as")]
-    pub kind: Option<Kind>,
+    pub kind: Option<RunKind>,
     /// How many operands before that are its own, as the `5` of `timeout 5 make`.
     #[serde(default)]
     pub skip: usize,
@@ -38,7 +38,7 @@ pub struct Run {
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum RunKind {
     /// A program and its arguments.
     Command,
     /// Code for a shell, once they are joined by blanks.
@@ -57,7 +57,7 @@ pub enum Kind {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Place {
+pub enum RunPlace {
     /// On this machine.
     #[default]
     Child,
@@ -73,7 +73,7 @@ pub enum Place {
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "keys such as `reset: always`")]
-pub struct Environment {
+pub struct EnvironmentChanges {
     /// The variables are dropped: `always`, or with one of these options.
     #[serde(default)]
     pub reset: List<Condition>,
@@ -94,25 +94,25 @@ pub struct Environment {
     pub assignments: bool,
 }
 
-impl Run {
+impl RunForm {
     /// What its operands are, if it runs those.
-    pub fn operands(&self) -> Option<Kind> {
+    pub fn operands(&self) -> Option<RunKind> {
         let runs_values = !self.code.is_empty() || !self.arguments.is_empty();
-        if runs_values { self.kind } else { self.kind.or(Some(Kind::Command)) }
+        if runs_values { self.kind } else { self.kind.or(Some(RunKind::Command)) }
     }
 }
 
-impl From<Kind> for Run {
-    fn from(kind: Kind) -> Self {
+impl From<RunKind> for RunForm {
+    fn from(kind: RunKind) -> Self {
         Self { kind: Some(kind), ..Self::default() }
     }
 }
 
-impl Abbreviated for Run {
-    type Word = Kind;
+impl Abbreviated for RunForm {
+    type Word = RunKind;
 }
 
-impl Place {
+impl RunPlace {
     pub fn is_remote(self) -> bool {
         matches!(self, Self::Host | Self::Container)
     }

@@ -1,8 +1,8 @@
 //! Reads a `find` expression, and works out which files get to each of its actions.
 
 use super::selection::Selection;
-use crate::syntax::{Limit, MAX_NESTING};
 use crate::text::{Field, Text};
+use crate::work::{Limit, MAX_NESTING};
 
 /// Options and actions that are always true, and take no value.
 const NEUTRAL: &[&str] = &[
@@ -66,12 +66,12 @@ pub struct Expression<'a> {
 }
 
 /// The files for which a part of the expression is true, and those for which it is false.
-struct Outcome {
+struct Partition {
     passed: Selection,
     failed: Selection,
 }
 
-impl Outcome {
+impl Partition {
     fn always(files: Selection) -> Self {
         Self { passed: files, failed: Selection::default() }
     }
@@ -114,7 +114,7 @@ impl<'a> Expression<'a> {
     }
 
     /// `a , b`
-    fn list(&mut self, files: &Selection) -> Result<Outcome, Limit> {
+    fn list(&mut self, files: &Selection) -> Result<Partition, Limit> {
         let mut outcome = self.alternatives(files)?;
         while self.skip(&[","]) {
             outcome = self.alternatives(files)?;
@@ -123,29 +123,29 @@ impl<'a> Expression<'a> {
     }
 
     /// `a -o b`
-    fn alternatives(&mut self, files: &Selection) -> Result<Outcome, Limit> {
+    fn alternatives(&mut self, files: &Selection) -> Result<Partition, Limit> {
         let mut outcome = self.conjunction(files)?;
         while self.skip(&["-o", "-or"]) {
-            let Outcome { passed, failed } = self.conjunction(&outcome.failed)?;
-            outcome = Outcome { passed: outcome.passed.or(passed), failed };
+            let Partition { passed, failed } = self.conjunction(&outcome.failed)?;
+            outcome = Partition { passed: outcome.passed.or(passed), failed };
         }
         Ok(outcome)
     }
 
     /// `a b`, or `a -a b`
-    fn conjunction(&mut self, files: &Selection) -> Result<Outcome, Limit> {
-        let mut outcome = Outcome::always(files.clone());
+    fn conjunction(&mut self, files: &Selection) -> Result<Partition, Limit> {
+        let mut outcome = Partition::always(files.clone());
         while !self.rest.is_empty() && !self.is_next(&["-o", "-or", ",", ")"]) {
             if !self.skip(&["-a", "-and"]) {
-                let Outcome { passed, failed } = self.term(outcome.passed)?;
-                outcome = Outcome { passed, failed: outcome.failed.or(failed) };
+                let Partition { passed, failed } = self.term(outcome.passed)?;
+                outcome = Partition { passed, failed: outcome.failed.or(failed) };
             }
         }
         Ok(outcome)
     }
 
     /// `a`, `! a` or `( a )`
-    fn term(&mut self, files: Selection) -> Result<Outcome, Limit> {
+    fn term(&mut self, files: Selection) -> Result<Partition, Limit> {
         let mut is_negated = false;
         while self.skip(&["!", "-not"]) {
             is_negated = !is_negated;
@@ -154,12 +154,12 @@ impl<'a> Expression<'a> {
         let has_opposite = self.is_next(NAME_TESTS) || self.is_next(&["(", "-type"]);
         let outcome = if self.skip(&["("]) { self.group(&files)? } else { self.primary(files) };
         if is_negated && has_opposite {
-            return Ok(Outcome { passed: outcome.failed, failed: outcome.passed });
+            return Ok(Partition { passed: outcome.failed, failed: outcome.passed });
         }
         Ok(outcome)
     }
 
-    fn group(&mut self, files: &Selection) -> Result<Outcome, Limit> {
+    fn group(&mut self, files: &Selection) -> Result<Partition, Limit> {
         if self.nesting >= MAX_NESTING {
             return Err(Limit::Nesting);
         }
@@ -170,14 +170,14 @@ impl<'a> Expression<'a> {
         Ok(outcome)
     }
 
-    fn primary(&mut self, files: Selection) -> Outcome {
+    fn primary(&mut self, files: Selection) -> Partition {
         let word = self.take().map_or("", Text::as_str);
         match word {
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let command = self.command();
                 self.actions.push((Action::Run(command), files.clone()));
                 // Its exit code is a test for what follows.
-                return Outcome { passed: files.picked(), failed: files.picked() };
+                return Partition { passed: files.picked(), failed: files.picked() };
             }
             "-delete" => self.actions.push((Action::Delete, files.clone())),
             "-print" | "-print0" | "-ls" => self.actions.push((Action::Print(None), files.clone())),
@@ -201,9 +201,9 @@ impl<'a> Expression<'a> {
                 self.take();
             }
             _ if NEUTRAL.contains(&word) => {}
-            _ => return Outcome { passed: self.test(word, &files), failed: files },
+            _ => return Partition { passed: self.test(word, &files), failed: files },
         }
-        Outcome::always(files)
+        Partition::always(files)
     }
 
     /// Those of `files` that pass the test called `name`.

@@ -5,28 +5,29 @@ mod selection;
 
 use std::rc::Rc;
 
-use super::behaviour::{Behaviour, Call, Setting, Use};
-use super::entry::Entry;
+use super::behaviour::{Behaviour, ProgramCall, RunSetting, Use};
+use super::entry::CatalogEntry;
 use super::feeders::command_for;
 use super::listed::entry_of;
-use crate::syntax::Limit;
 use crate::text::{Field, Hole, Name, PATH_MAX, Reach, Text};
+use crate::work::Limit;
 use expression::{Action, Expression};
 use selection::Selection;
 
 /// The longest `-printf` format that is followed.
 const MAX_FORMAT_BYTES: usize = 256;
 
-pub fn search(call: &Call, found: &mut Behaviour) -> Result<(), Limit> {
+pub fn search(call: &ProgramCall, found: &mut Behaviour) -> Result<(), Limit> {
     let (roots, words) = starting_points(call.args);
     let expression = Expression::read(words)?;
-    let search = Search { roots, depth: expression.max_depth, is_below: expression.has_min_depth };
-    let setting = Rc::new(Setting::via(call.program));
+    let search =
+        SearchedTrees { roots, depth: expression.max_depth, is_below: expression.has_min_depth };
+    let setting = Rc::new(RunSetting::via(call.program));
     for (action, selection) in &expression.actions {
         match action {
             Action::Delete => search.delete(selection, found)?,
             Action::Run(template) => {
-                if template.first().and_then(entry_of).is_some_and(Entry::is_remover) {
+                if template.first().and_then(entry_of).is_some_and(CatalogEntry::is_remover) {
                     search.delete(selection, found)?;
                 }
                 for path in search.paths(selection) {
@@ -82,7 +83,7 @@ fn starting_points(mut words: &[Field]) -> (Vec<Text>, &[Field]) {
     (roots, words)
 }
 
-struct Search {
+struct SearchedTrees {
     roots: Vec<Text>,
     /// How many levels below them it looks.
     depth: usize,
@@ -90,7 +91,7 @@ struct Search {
     is_below: bool,
 }
 
-impl Search {
+impl SearchedTrees {
     /// The paths in `selection`, as far as they can be known.
     fn paths(&self, selection: &Selection) -> Vec<Text> {
         let mut paths = Vec::new();

@@ -3,12 +3,12 @@
 
 use super::compound::OPENERS;
 use super::{Lexed, Lexer, is_name_byte};
-use crate::syntax::limit::{Limit, MAX_NESTING};
 use crate::syntax::outline::{Open, Outline};
 use crate::syntax::second_reader::Note;
 use crate::syntax::structure;
 use crate::syntax::tree::{Node, Simple, Word};
 use crate::syntax::work::Work;
+use crate::work::{Limit, MAX_NESTING};
 
 /// Each comes before those that it starts with.
 const OPERATORS: &[&str] = &[";;&", ";;", ";&", ";", "&&", "&", "||", "|&", "|", ")"];

@@ -16,10 +16,10 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::limit::{Budget, Limit, MAX_NESTING};
 use super::second_reader::{self, Note};
 use super::tree::{Capture, Node, Part, Problem};
 use super::work::Work;
+use crate::work::{Budget, Limit, MAX_NESTING};
 use heredoc::Pending;
 use mode::Mode;
 
@@ -58,7 +58,7 @@ pub struct Lexer<'b> {
 }
 
 /// A line of commands, and the offset at which it starts.
-pub type Line = (usize, Node);
+pub type LineAt = (usize, Node);
 
 impl<'b> Lexer<'b> {
     pub fn new(source: Rc<str>, depth: usize, budget: &'b Budget) -> Self {
@@ -96,7 +96,7 @@ impl<'b> Lexer<'b> {
 
     /// Reads all of the text as commands. Like bash, it takes a line at a time, so that a fault
     /// in one hides nothing in those before it.
-    pub fn lines(&mut self) -> Result<Vec<Line>, Limit> {
+    pub fn lines(&mut self) -> Result<Vec<LineAt>, Limit> {
         self.charge(Work::Text { bytes: self.source.len() })?;
         let mut lines = Vec::new();
         while self.at < self.source.len() {
@@ -176,7 +176,7 @@ impl<'b> Lexer<'b> {
     }
 }
 
-fn sequence(lines: Vec<Line>) -> Node {
+fn sequence(lines: Vec<LineAt>) -> Node {
     Node::Sequence(lines.into_iter().map(|(_, line)| line).collect())
 }
 

@@ -10,7 +10,7 @@ const DECLARES: &[&str] = &["export", "declare", "typeset", "local", "readonly"]
 
 /// Where an assignment stands.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum AssignmentSite {
     BeforeName,
     Argument,
 }
@@ -43,11 +43,13 @@ impl Lexer<'_> {
     fn word_or_assignment(&mut self, simple: &mut Simple) -> Lexed<()> {
         let declares = |name: &Word| name.plain().is_some_and(|name| DECLARES.contains(&name));
         if simple.words.is_empty()
-            && let Some(assignment) = self.attempt(|lexer| lexer.assignment(Place::BeforeName))?
+            && let Some(assignment) =
+                self.attempt(|lexer| lexer.assignment(AssignmentSite::BeforeName))?
         {
             simple.assignments.push(assignment);
         } else if simple.words.first().is_some_and(declares)
-            && let Some(assignment) = self.attempt(|lexer| lexer.assignment(Place::Argument))?
+            && let Some(assignment) =
+                self.attempt(|lexer| lexer.assignment(AssignmentSite::Argument))?
         {
             simple.declarations.push(assignment);
         } else {
@@ -56,7 +58,7 @@ impl Lexer<'_> {
         Ok(())
     }
 
-    fn assignment(&mut self, place: Place) -> Lexed<Option<Assignment>> {
+    fn assignment(&mut self, place: AssignmentSite) -> Lexed<Option<Assignment>> {
         let start = self.at;
         let name = self.take_while(is_name_byte);
         if !is_name(&name) {
@@ -65,7 +67,7 @@ impl Lexer<'_> {
         let mut subscript = None;
         if self.peek() == Some(b'[') {
             // Only before the command's name does a subscript run across blanks and operators.
-            if place == Place::Argument && !self.bracket_closes_within_word() {
+            if place == AssignmentSite::Argument && !self.bracket_closes_within_word() {
                 return Ok(None);
             }
             subscript = Some(self.subscript()?);

@@ -4,9 +4,9 @@ use super::cursor::CONTINUATION;
 use super::mode::Mode;
 use super::{Lexed, Lexer, Stop, is_boundary};
 use crate::syntax::escape::unescape;
-use crate::syntax::limit::{Limit, MAX_NESTING};
 use crate::syntax::tree::{Part, Word};
 use crate::syntax::work::Work;
+use crate::work::{Limit, MAX_NESTING};
 
 impl Lexer<'_> {
     /// Whether a word starts here, and not an operator or the end of a line.

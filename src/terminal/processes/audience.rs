@@ -1,6 +1,7 @@
 //! What a program makes of the text that it is given, by its name.
 
 use super::Process;
+use crate::programs::is_shell;
 
 /// From the least to the most closely checked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +29,6 @@ const KNOWN: &[(Audience, &str)] = &[
     (Audience::Language, "emacs-nox ed micro hx helix kak joe less more most top htop"),
     (Audience::Remote, "ssh autossh mosh-client telnet docker docker-compose podman nerdctl"),
     (Audience::Remote, "kubectl oc"),
-    (Audience::Shell, "sh bash rbash dash ash zsh ksh mksh yash fish csh tcsh"),
 ];
 
 impl Process {
@@ -41,8 +41,13 @@ impl Process {
     }
 
     pub(super) fn named(&self) -> Audience {
-        let look_up = |name| KNOWN.iter().find(|(_, names)| lists(names, name));
-        self.names().find_map(look_up).map_or(Audience::Other, |&(audience, _)| audience)
+        let look_up = |name| {
+            if is_shell(&bare(name).to_ascii_lowercase()) {
+                return Some(Audience::Shell);
+            }
+            KNOWN.iter().find(|(_, names)| lists(names, name)).map(|&(audience, _)| audience)
+        };
+        self.names().find_map(look_up).unwrap_or(Audience::Other)
     }
 
     pub(super) fn indents_by_itself(&self) -> bool {
@@ -70,7 +75,10 @@ impl Process {
 }
 
 fn lists(names: &str, name: &str) -> bool {
-    let name = name.trim_start_matches('-');
-    let name = name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
-    names.split(' ').any(|known| known.eq_ignore_ascii_case(name))
+    names.split(' ').any(|known| known.eq_ignore_ascii_case(bare(name)))
+}
+
+/// `name` without the dash of a login shell, and without a version at its end.
+fn bare(name: &str) -> &str {
+    name.trim_start_matches('-').trim_end_matches(|it: char| it.is_ascii_digit() || it == '.')
 }

@@ -24,17 +24,17 @@ pub const OPEN: char = '\u{FDD9}';
 pub const COMMA: char = '\u{FDDA}';
 pub const CLOSE: char = '\u{FDDB}';
 
-fn is_mark(c: char) -> bool {
+fn is_sentinel(c: char) -> bool {
     (UNKNOWN..=EVERY).contains(&c)
 }
 
-pub fn has_marks(text: &str) -> bool {
-    !text.is_ascii() && text.contains(is_mark)
+pub fn has_sentinels(text: &str) -> bool {
+    !text.is_ascii() && text.contains(is_sentinel)
 }
 
 /// `text` with U+FFFD for each mark that it happens to hold. That is as long, so offsets hold.
 pub fn escape(text: &str) -> Cow<'_, str> {
-    if has_marks(text) { text.replace(is_mark, "\u{FFFD}").into() } else { text.into() }
+    if has_sentinels(text) { text.replace(is_sentinel, "\u{FFFD}").into() } else { text.into() }
 }
 
 /// The active form of a glob character.
