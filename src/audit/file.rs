@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use chrono::{NaiveDateTime, Utc};
+use globset::GlobBuilder;
 use rustix::fs::OFlags;
 
 use crate::policy::AuditSettings;
@@ -136,13 +137,16 @@ fn expire(path: &Path, age: Duration) {
 pub fn rotated_files(path: &Path) -> Vec<(PathBuf, String)> {
     let path = path.canonicalize().unwrap_or(path.into());
     let (Some(folder), Some(log)) = (path.parent(), path.file_name()) else { return Vec::new() };
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .filter_map(|entry| {
-            let name = entry.file_name().into_string().ok()?;
-            let suffix = name.strip_prefix(log.to_str()?)?.strip_prefix(['.', '-'])?;
-            let numbered = suffix.starts_with(|first: char| first.is_ascii_digit());
-            (numbered && entry.path().is_file()).then(|| (entry.path(), suffix.to_owned()))
-        })
-        .collect()
+    let log = log.to_string_lossy();
+    let glob = format!("{}[.-][0-9]*", globset::escape(&log));
+    let glob = GlobBuilder::new(&glob).backslash_escape(false).build();
+    let rotated = glob.expect("the log's name is escaped").compile_matcher();
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if rotated.is_match(&name) && entry.path().is_file() {
+            files.push((entry.path(), name[log.len() + 1..].to_owned()));
+        }
+    }
+    files
 }

@@ -1,50 +1,48 @@
 //! Finds the few rules that can match a program, so that a check doesn't slow down with their number.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use std::collections::HashMap;
 
 use super::rule::Rule;
 
-/// A rule is known by its place in the policy.
-#[derive(Debug)]
+/// A rule is known here by its position among the rules of the policy.
+#[derive(Debug, Default)]
 pub struct Index {
-    /// The programs that rules name in full, and the rule of each.
-    names: GlobSet,
-    owners: Vec<usize>,
-    /// How a name must start for each other rule: `mkfs` for `mkfs*`, and empty for a rule on any
-    /// program. There are few, and a set would build an automaton for them at every start.
-    starts: Vec<(String, usize)>,
+    /// The rules of each program that is named in full.
+    by_name: HashMap<String, Vec<usize>>,
+    /// Each other rule, after the text that a program's name must start with: `mkfs` for `mkfs*`,
+    /// and nothing for a rule on any program.
+    by_prefix: Vec<(String, usize)>,
 }
 
 impl Index {
-    pub fn new(rules: &[Rule]) -> Result<Self, globset::Error> {
-        let (mut names, mut owners, mut starts) = (GlobSetBuilder::new(), Vec::new(), Vec::new());
-        for (place, rule) in rules.iter().enumerate() {
+    pub fn new(rules: &[Rule]) -> Self {
+        let mut index = Self::default();
+        for (position, rule) in rules.iter().enumerate() {
             if rule.when.programs().is_empty() {
-                starts.push((String::new(), place));
+                index.by_prefix.push((String::new(), position));
             }
             for program in rule.when.programs() {
                 if program.is_literal() {
-                    let name = globset::escape(&program.prefix());
-                    names.add(GlobBuilder::new(&name).backslash_escape(false).build()?);
-                    owners.push(place);
+                    index.by_name.entry(program.prefix()).or_default().push(position);
                 } else {
-                    starts.push((program.prefix(), place));
+                    index.by_prefix.push((program.prefix(), position));
                 }
             }
         }
-        Ok(Self { names: names.build()?, owners, starts })
+        index
     }
 
-    /// Whether a rule is about this very program.
+    /// Whether a rule is about the program `name` in particular, and not about any program.
     pub fn has(&self, name: &str) -> bool {
-        let is_start = |(start, _): &(String, usize)| !start.is_empty() && name.starts_with(start);
-        self.names.is_match(name) || self.starts.iter().any(is_start)
+        let mut prefixes = self.by_prefix.iter().map(|(prefix, _)| prefix);
+        self.by_name.contains_key(name)
+            || prefixes.any(|prefix| !prefix.is_empty() && name.starts_with(prefix))
     }
 
     /// The rules that may match the program `name`.
     pub fn candidates(&self, name: &str) -> impl Iterator<Item = usize> {
-        let named = self.names.matches(name).into_iter().map(|glob| self.owners[glob]);
-        let started = self.starts.iter().filter(move |(start, _)| name.starts_with(start));
-        named.chain(started.map(|(_, place)| *place))
+        let named = self.by_name.get(name).into_iter().flatten();
+        let prefixed = self.by_prefix.iter().filter(move |(prefix, _)| name.starts_with(prefix));
+        named.chain(prefixed.map(|(_, position)| position)).copied()
     }
 }

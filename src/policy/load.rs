@@ -286,13 +286,11 @@ impl Loader {
         }
         let audit = std::mem::take(&mut self.audit).with_defaults();
         let protected: Vec<PathBuf> = self.readings.iter().map(|(path, _)| path.clone()).collect();
-        let names_them = |source: &Arc<Source>| source.text.contains("{policy_files}");
-        let is_used = self.only_for.is_none() || self.sources.iter().any(names_them);
-        let policy_files = if is_used { &protected[..] } else { &[] };
-        let placeholders = Placeholders::new(&home::folder(), policy_files, audit.paths());
+        let logs = audit.paths().map(PathBuf::from).collect();
+        let placeholders = Placeholders::new(&home::folder(), protected.clone(), logs);
         let rules = blocks::compile(std::mem::take(&mut self.blocks), &placeholders)?;
         Ok(Policy {
-            index: Index::new(&rules).map_err(|error| LoadError::in_file("the policy", error))?,
+            index: Index::new(&rules),
             rules,
             catalog,
             added: std::mem::take(&mut self.added),

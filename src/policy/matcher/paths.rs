@@ -1,7 +1,8 @@
 //! The globs of `paths`, `reads`, `writes` and `removes`, with their placeholders.
 
+use std::panic::UnwindSafe;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::home::variable;
 use crate::policy::diagnostic::{bad_glob, unknown};
@@ -15,25 +16,35 @@ const TEMP: &str = "{temp}";
 /// What one glob of a rule names.
 #[derive(Debug, Clone)]
 pub enum Paths {
-    Fixed(Arc<[Glob]>),
-    /// These and the system's roots, which are many, and are read only if a command gets to them.
-    AndRoots(Arc<[Glob]>),
+    Fixed(LazyGlobs),
     /// What follows `{project}`. One policy judges the commands of many projects.
     InProject(Vec<Text>),
     /// Below one temp folder. `home` has the spellings of the home folder.
     InTemp {
-        globs: Arc<[Glob]>,
+        globs: LazyGlobs,
         folder: Text,
         home: Vec<Text>,
     },
+}
+
+/// Globs that are made when a command first gets to them. Making them takes longer than the rest of
+/// a short check, and most commands touch no path that a rule asks about.
+#[derive(Debug, Clone)]
+pub struct LazyGlobs(Arc<LazyLock<Vec<Glob>, MakeGlobs>>);
+
+type MakeGlobs = Box<dyn FnOnce() -> Vec<Glob> + Send + UnwindSafe>;
+
+impl LazyGlobs {
+    fn new(make: impl FnOnce() -> Vec<Glob> + Send + UnwindSafe + 'static) -> Self {
+        Self(Arc::new(LazyLock::new(Box::new(make))))
+    }
 }
 
 impl Paths {
     /// Whether `test` holds for one of its globs.
     pub fn any(&self, project: &Project, mut test: impl FnMut(&Glob) -> bool) -> bool {
         match self {
-            Self::Fixed(globs) | Self::InTemp { globs, .. } => globs.iter().any(test),
-            Self::AndRoots(globs) => globs.iter().chain(SYSTEM_ROOTS.iter()).any(test),
+            Self::Fixed(globs) | Self::InTemp { globs, .. } => globs.0.iter().any(test),
             Self::InProject(rests) => {
                 project.names().iter().any(|root| below(&text(root), rests).iter().any(&mut test))
             }
@@ -55,11 +66,11 @@ impl Paths {
     }
 }
 
-fn globs(paths: impl IntoIterator<Item = Text>) -> Arc<[Glob]> {
+fn globs(paths: impl IntoIterator<Item = Text>) -> Vec<Glob> {
     paths.into_iter().map(|path| Glob::of(&path.normalized())).collect()
 }
 
-fn below(folder: &Text, rests: &[Text]) -> Arc<[Glob]> {
+fn below(folder: &Text, rests: &[Text]) -> Vec<Glob> {
     globs(rests.iter().map(|rest| folder.clone() + rest))
 }
 
@@ -70,27 +81,16 @@ pub struct Placeholders {
 }
 
 impl Placeholders {
-    pub fn new<'a>(
-        home: &Path,
-        policy_files: &[PathBuf],
-        audit_logs: impl Iterator<Item = &'a Path>,
-    ) -> Self {
-        let own = |path: &Path| spellings(path).into_iter().chain(unknown_beside(path));
-        let policy_files = policy_files.iter().flat_map(|path| own(path));
-        let rotated = |log: Text| log + &Text::glob("[.-]") + &Text::any_number();
-        let mut logs = Vec::new();
-        for log in audit_logs {
-            logs.extend(spellings(log).into_iter().map(rotated));
-            // A device that takes the log, such as /dev/null, is open to all.
-            if !log.starts_with("/dev") || log.starts_with("/dev/shm") {
-                logs.extend(own(log));
-            }
-        }
+    pub fn new(home: &Path, policy_files: Vec<PathBuf>, audit_logs: Vec<PathBuf>) -> Self {
         let home = spellings(home);
+        let homes = home.clone();
+        let policy_files = move || globs(policy_files.iter().flat_map(|file| own_file(file)));
+        let audit_logs = move || globs(audit_logs.iter().flat_map(|log| log_files(log)));
+        let roots = move || [globs(homes), SYSTEM_ROOTS.clone()].concat();
         let named = [
-            ("{policy_files}", Paths::Fixed(globs(policy_files))),
-            ("{audit_log}", Paths::Fixed(globs(logs))),
-            ("{roots}", Paths::AndRoots(globs(home.clone()))),
+            ("{policy_files}", Paths::Fixed(LazyGlobs::new(policy_files))),
+            ("{audit_log}", Paths::Fixed(LazyGlobs::new(audit_logs))),
+            ("{roots}", Paths::Fixed(LazyGlobs::new(roots))),
         ];
         Self { home, named }
     }
@@ -116,36 +116,34 @@ impl Placeholders {
         if glob.starts_with('$') || glob.contains(", ") {
             return Err("a path takes no variable (write ~ for the home folder), and several take a list: [a, b]".into());
         }
-        let paths = alternatives(glob)?.into_iter().flat_map(|text| self.absolute(text));
-        Ok(vec![Paths::Fixed(globs(paths))])
+        let (alternatives, home) = (alternatives(glob)?, self.home.clone());
+        let make = move || globs(alternatives.into_iter().flat_map(|glob| absolute(glob, &home)));
+        Ok(vec![Paths::Fixed(LazyGlobs::new(make))])
     }
 
     fn in_temp(&self, rests: &[Text]) -> Vec<Paths> {
         let named = named_temp_folders(variable("TMPDIR").unwrap_or_default().into());
         let mut folders: Vec<Text> = named.flat_map(|(a, b)| [text(&a), text(&b)]).collect();
         folders.dedup();
-        let paths = |folder: Text| Paths::InTemp {
-            globs: below(&folder, rests),
-            folder,
-            home: self.home.clone(),
+        let paths = |folder: Text| {
+            let (top, rests) = (folder.clone(), rests.to_vec());
+            let globs = LazyGlobs::new(move || below(&top, &rests));
+            Paths::InTemp { globs, folder, home: self.home.clone() }
         };
         folders.into_iter().map(paths).collect()
     }
+}
 
-    fn absolute(&self, glob: Text) -> Vec<Text> {
-        // Every path is below the root, even one whose start isn't known.
-        if glob == Text::glob("/**") {
-            return vec![Text::glob("**")];
-        }
-        match glob
-            .strip_prefix("~")
-            .filter(|rest| rest.is_empty() || rest.as_str().starts_with('/'))
-        {
-            Some(rest) => self.home.iter().map(|home| home.clone() + &rest).collect(),
-            None if glob.as_str().starts_with('/') => vec![glob],
-            // As in .gitignore, a relative glob matches at any depth.
-            None => vec![Text::glob("**").child(&glob)],
-        }
+fn absolute(glob: Text, home: &[Text]) -> Vec<Text> {
+    // Every path is below the root, even one whose start isn't known.
+    if glob == Text::glob("/**") {
+        return vec![Text::glob("**")];
+    }
+    match glob.strip_prefix("~").filter(|rest| rest.is_empty() || rest.as_str().starts_with('/')) {
+        Some(rest) => home.iter().map(|home| home.clone() + &rest).collect(),
+        None if glob.as_str().starts_with('/') => vec![glob],
+        // As in .gitignore, a relative glob matches at any depth.
+        None => vec![Text::glob("**").child(&glob)],
     }
 }
 
@@ -162,11 +160,26 @@ fn text(path: &Path) -> Text {
     Text::from(&*path.to_string_lossy()).normalized()
 }
 
-/// In a folder of forge-bash's own, a file whose name isn't known is taken for `path` too:
-/// `cp new/* ~/.config/forge-bash`.
-fn unknown_beside(path: &Path) -> Option<Text> {
-    let folder = path.parent().filter(|folder| folder.ends_with("forge-bash"))?;
-    Some(text(folder).child(&Hole::Something.into()))
+/// The ways to name a file of forge-bash's own.
+fn own_file(path: &Path) -> Vec<Text> {
+    let mut names = spellings(path);
+    // In one of its own folders, a file whose name isn't known may be this one, as with
+    // `cp new/* ~/.config/forge-bash`.
+    if let Some(folder) = path.parent().filter(|folder| folder.ends_with("forge-bash")) {
+        names.push(text(folder).child(&Hole::Something.into()));
+    }
+    names
+}
+
+/// The ways to name the log and its rotated files.
+fn log_files(log: &Path) -> Vec<Text> {
+    let rotated = |log: Text| log + &Text::glob("[.-]") + &Text::any_number();
+    let mut names: Vec<Text> = spellings(log).into_iter().map(rotated).collect();
+    // A device that takes the log, such as /dev/null, is open to all.
+    if !log.starts_with("/dev") || log.starts_with("/dev/shm") {
+        names.extend(own_file(log));
+    }
+    names
 }
 
 /// `path` as given, and with its links resolved as far as it exists.

@@ -1,5 +1,5 @@
-//! A regex of a rule. It is checked when the policy loads, and built when it is first needed:
-//! building takes many times as long, and few commands get as far as a rule's regex.
+//! A regex of a rule. Its syntax is checked when the policy loads, and it is built when it is first
+//! needed: building takes many times as long, and few commands get as far as a rule's regex.
 
 use std::fmt::Display;
 use std::sync::OnceLock;
@@ -14,7 +14,7 @@ use crate::work::Limit;
 pub struct Pattern {
     written: String,
     /// Text that every match holds; empty if none is plain to see.
-    needle: String,
+    needle: OnceLock<String>,
     built: OnceLock<Option<Regex>>,
 }
 
@@ -37,18 +37,32 @@ fn needle(regex: &Hir) -> String {
     }
 }
 
+/// Whether it has something that can be wrong in spite of sound syntax: a count that makes it too
+/// large (`\w{9999}`), an unknown Unicode class (`\p{Greak}`), or Unicode turned off (`(?-u).`).
+fn may_fail_to_build(written: &str) -> bool {
+    let has_count = written.split('{').skip(1).any(|rest| rest.starts_with(char::is_numeric));
+    let has_class = written.contains(r"\p") || written.contains(r"\P");
+    let turns_flag_off = written
+        .split("(?")
+        .skip(1)
+        .any(|rest| rest.trim_start_matches(char::is_alphabetic).starts_with('-'));
+    has_count || has_class || turns_flag_off
+}
+
 impl Pattern {
     pub fn new(written: &str) -> Result<Self, String> {
-        let needle = needle(&regex_syntax::parse(written).map_err(bad_regex)?);
-        // A count such as `{9999}` can make a sound regex too large, which only building it shows.
-        let is_counted = written.split('{').skip(1).any(|rest| rest.starts_with(char::is_numeric));
-        let built = if is_counted { Some(regex(written)?).into() } else { OnceLock::new() };
-        Ok(Self { written: written.into(), needle, built })
+        regex_syntax::ast::parse::Parser::new().parse(written).map_err(bad_regex)?;
+        let built =
+            if may_fail_to_build(written) { Some(regex(written)?).into() } else { OnceLock::new() };
+        Ok(Self { written: written.into(), needle: OnceLock::new(), built })
     }
 
     /// A test that is much cheaper than [`Self::finds`], and holds wherever that does.
     pub fn may_find(&self, text: &Text) -> bool {
-        text.shown().contains(&self.needle)
+        let needle = self.needle.get_or_init(|| {
+            regex_syntax::parse(&self.written).as_ref().map(needle).unwrap_or_default()
+        });
+        text.shown().contains(needle)
     }
 
     /// If it can't be built, the command can't be judged.
@@ -71,6 +85,13 @@ mod tests {
             assert!(found.clone().count() > 0 && found.clone().all(|text| pattern.may_find(text)));
         }
         assert!(!Pattern::new(r"/\*\*$").unwrap().may_find(&"a/b".into()));
+    }
+
+    #[test]
+    fn a_fault_that_is_not_one_of_syntax_is_found_at_once() {
+        for written in [r"\p{Greak}", r"\Pq", r"(?-u).", r"(?i-su:\xff)"] {
+            assert!(Pattern::new(written).unwrap_err().starts_with("bad regex"), "{written}");
+        }
     }
 
     #[test]
