@@ -1,7 +1,12 @@
-//! The user's home folder, forge-bash's own folders in it, and paths that start with `~`.
+//! Where things are: the user's home folder, forge-bash's own folders in it, the working directory,
+//! and the paths that settings name.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::fs::DirBuilder;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -69,4 +74,20 @@ pub fn located(path: &Path, start: &Path) -> PathBuf {
         Err(_) => start.join(path),
     };
     std::path::absolute(&path).unwrap_or(path)
+}
+
+/// This process's working directory. If that has been deleted, `$PWD` still says where it was.
+pub fn working_directory() -> io::Result<PathBuf> {
+    let last_known = || std::env::var_os("PWD").map(PathBuf::from).filter(|it| it.is_absolute());
+    std::env::current_dir().or_else(|error| last_known().ok_or(error))
+}
+
+/// Makes `folder` and those above it that are missing, for this user alone.
+pub fn create_private(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+/// A short file name that stands for `value`, the same in every process of this binary.
+pub fn name_for(value: impl Hash) -> String {
+    format!("{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(value))
 }

@@ -12,12 +12,15 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::audit::Reason;
-use crate::exec::{self, Bounds, Ended, Shell, Variables};
-use crate::format::{Failure, Formatter, Reply, Status};
+use crate::exec::{self, Bounds, Ended, Killed, Shell};
+use crate::format::Formatter;
 use crate::gate::{Gate, Request};
 use crate::project::Project;
+use crate::reply::{Failure, Reply, Status};
+use crate::resend;
 use crate::runtime::Backend;
-pub use directory::Directories;
+use crate::variables::Variables;
+pub use directory::DefaultDirectory;
 use stand_ins::StandIns;
 pub use terminal::{LONGEST_READ, LONGEST_WAIT, MOST_LINES, Reading, Typing};
 
@@ -30,7 +33,7 @@ const AT_ONCE: usize = 64;
 /// The flags, resolved.
 pub struct Settings {
     pub policy: Option<PathBuf>,
-    pub directories: Directories,
+    pub directory: DefaultDirectory,
     pub trash_dir: Option<PathBuf>,
     pub formatter: Formatter,
     pub shell: PathBuf,
@@ -54,15 +57,17 @@ pub struct OneShot {
     pub cwd: Option<PathBuf>,
     pub stdin: Option<String>,
     pub timeout: Duration,
+    /// The most lines in the reply, if the call sets its own.
+    pub max_lines: Option<usize>,
 }
 
 pub struct Pipeline {
     gate: Gate,
     formatter: Formatter,
     shell: Shell,
-    /// Those of one-shot commands.
+    /// The run-time guard of one-shot commands. The terminals have their own.
     stand_ins: StandIns,
-    directories: Directories,
+    directory: DefaultDirectory,
     project: Project,
     slots: Semaphore,
     terminals: terminal::Terminals,
@@ -81,14 +86,14 @@ impl Pipeline {
         unattended.extend(stand_ins.variables());
         let shell = Shell::new(&settings.shell, unattended).context("--shell")?;
         let terminals = terminal::Terminals::new(&settings, &gate, shell.path(), variables);
-        let Settings { formatter, directories, .. } = settings;
-        let project = Project::around(directories.start());
+        let Settings { formatter, directory, .. } = settings;
+        let project = Project::around(directory.path());
         Ok(Self {
             gate,
             formatter,
             shell,
             stand_ins,
-            directories,
+            directory,
             project,
             slots: Semaphore::new(AT_ONCE),
             terminals,
@@ -97,32 +102,22 @@ impl Pipeline {
 
     /// What a server's first reply should say, if anything.
     pub fn opening_note(&self) -> Option<String> {
-        self.directories.warning()
+        self.directory.warning()
     }
 
     /// What a model should write in place of blocked programs, if the policy says.
-    pub fn stand_ins(&self) -> Option<String> {
-        self.gate.stand_ins()
+    pub fn replacements(&self) -> Option<String> {
+        resend::hint(&self.gate.policy())
     }
 
     /// Takes one command through every step.
     pub async fn run(&self, caller: &Caller, one_shot: OneShot) -> Result<Reply, Failure> {
-        self.run_within(caller, one_shot, None).await
-    }
-
-    /// As [`Self::run`], for a call that may have set the most lines in its reply.
-    pub async fn run_within(
-        &self,
-        caller: &Caller,
-        one_shot: OneShot,
-        max_lines: Option<usize>,
-    ) -> Result<Reply, Failure> {
-        let OneShot { command, cwd, stdin, timeout } = one_shot;
+        let OneShot { command, cwd, stdin, timeout, max_lines } = one_shot;
         if command.trim().is_empty() {
             return Err(Failure::not_run("the command is empty"));
         }
         let mut reply = Reply::default();
-        let (cwd, moved) = self.directories.resolve(cwd.as_deref()).map_err(Failure::not_run)?;
+        let (cwd, moved) = self.directory.resolve(cwd.as_deref()).map_err(Failure::not_run)?;
         reply.note(moved);
 
         let request = Request {
@@ -155,7 +150,11 @@ impl Pipeline {
         let steps = self.stand_ins.end(&cleared, ended.as_ref().ok().map(|ended| ended.leader));
         match ended {
             Ok(ended) => {
-                let Ended { exit, took, reason, .. } = ended;
+                let Ended { exit, took, killed, .. } = ended;
+                let reason = killed.map(|killed| match killed {
+                    Killed::Timeout => Reason::Timeout,
+                    Killed::Cancelled => Reason::Cancelled,
+                });
                 reply.note(self.gate.finish(&cleared, Some(exit), took, reason).await);
                 reply.note(steps);
                 Ok(format(&formatter, reply, ended, timeout).await)
@@ -184,13 +183,13 @@ async fn format(formatter: &Formatter, mut reply: Reply, ended: Ended, timeout: 
     let status = Status::Exit(ended.exit);
     ended.streams.render(formatter, status, &mut reply).await;
     reply.note(ended.background.map(|background| background.note()));
-    reply.note(ended.reason.map(|reason| match reason {
-        Reason::Timeout => format!(
+    reply.note(ended.killed.map(|killed| match killed {
+        Killed::Timeout => format!(
             "[timed out after {}s and was killed; raise timeout_s, or use execute_command for \
              what runs long or asks for input]",
             timeout.as_secs_f64()
         ),
-        _ => "[cancelled, and killed]".into(),
+        Killed::Cancelled => "[cancelled, and killed]".into(),
     }));
     reply.footer = Some((status, ended.took));
     reply

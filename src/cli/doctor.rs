@@ -11,15 +11,16 @@ use std::time::Duration;
 use anyhow::{Context as _, Result, ensure};
 
 use super::Options;
+use super::lifecycle::with_pipeline;
 use super::options::Tools;
-use super::runtime::with_pipeline;
 use super::trash::total;
 use crate::effects::{Context, Environment};
-use crate::exec::{self, Variables};
-use crate::format::{Failure, Status};
+use crate::exec;
 use crate::pipeline::{Caller, OneShot};
 use crate::policy::{Policy, Verdict};
+use crate::reply::{Failure, Status};
 use crate::trash::{Scope, Trash};
+use crate::variables::Variables;
 
 type Version = (u32, u32);
 
@@ -200,7 +201,10 @@ fn run_and_log(options: &Options, policy: &Policy) -> (Finding, Finding) {
         let caller = Caller { tool: "doctor", client: Some("cli".into()), cancel };
         let (cwd, timeout) = (None, Duration::from_secs(30));
         Ok(pipeline
-            .run(&caller, OneShot { command: command.into(), cwd, stdin: None, timeout })
+            .run(
+                &caller,
+                OneShot { command: command.into(), cwd, stdin: None, timeout, max_lines: None },
+            )
             .await)
     });
     let fix = "mend what failed above; `forge-bash run true` tries again";
@@ -215,7 +219,8 @@ fn run_and_log(options: &Options, policy: &Policy) -> (Finding, Finding) {
         {
             Finding::Works(format!("`{command}` printed `{expected}`"))
         }
-        Err(Failure::Blocked(cause)) => {
+        Err(Failure::Blocked(block)) => {
+            let cause = block.to_string();
             Finding::Doubtful { cause, fix: "try `forge-bash run` with a command that is allowed" }
         }
         _ => broken(&text, fix),

@@ -6,7 +6,7 @@ use anyhow::Context;
 use clap::builder::{BoolishValueParser, PossibleValue, RangedU64ValueParser};
 
 use crate::format::{Budget, Formatter, SpillFolder, Stderr};
-use crate::pipeline::{Directories, Settings};
+use crate::pipeline::{DefaultDirectory, Settings};
 use crate::project::Project;
 
 #[derive(Clone, clap::Args)]
@@ -107,7 +107,7 @@ fn budget() -> RangedU64ValueParser<usize> {
 impl Options {
     pub fn settings(&self) -> anyhow::Result<Settings> {
         Ok(Settings {
-            directories: self.directories()?,
+            directory: self.directory()?,
             trash_dir: self.trash_dir.clone(),
             policy: self.policy.clone(),
             formatter: self.formatter(),
@@ -120,13 +120,13 @@ impl Options {
     }
 
     pub fn project(&self) -> anyhow::Result<Project> {
-        Ok(Project::around(self.directories()?.start()))
+        Ok(Project::around(self.directory()?.path()))
     }
 
-    fn directories(&self) -> anyhow::Result<Directories> {
+    fn directory(&self) -> anyhow::Result<DefaultDirectory> {
         match &self.directory {
-            Some(directory) => Directories::at(directory).context("--directory"),
-            None => Ok(Directories::current()),
+            Some(directory) => DefaultDirectory::at(directory).context("--directory"),
+            None => Ok(DefaultDirectory::current()),
         }
     }
 

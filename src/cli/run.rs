@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::Options;
-use super::runtime::with_pipeline;
-use crate::format::{Failure, Status};
+use super::lifecycle::with_pipeline;
 use crate::pipeline::{Caller, DEFAULT_TIMEOUT, LONGEST_TIMEOUT, OneShot};
+use crate::reply::{Failure, Status};
 
 /// The code with which a shell says "found, but not allowed to run".
 const BLOCKED: u8 = 126;
@@ -31,14 +31,15 @@ pub fn run(Args { cwd, timeout_s, command }: Args, options: &Options) -> anyhow:
     let timeout = std::time::Duration::from_secs(timeout_s);
     let answer = with_pipeline(options, async |pipeline, cancel| {
         let caller = Caller { tool: "forge-bash", client: Some("cli".into()), cancel };
-        Ok(pipeline.run(&caller, OneShot { command, cwd, stdin: None, timeout }).await)
+        let one_shot = OneShot { command, cwd, stdin: None, timeout, max_lines: None };
+        Ok(pipeline.run(&caller, one_shot).await)
     })?;
     let (text, code) = match answer {
         Ok(reply) => match reply.footer {
             Some((Status::Exit(code), _)) => (reply.to_string(), code as u8),
             _ => anyhow::bail!("the command gave no exit code"),
         },
-        Err(Failure::Blocked(text)) => (text, BLOCKED),
+        Err(Failure::Blocked(block)) => (block.to_string(), BLOCKED),
         Err(Failure::Failed(message)) => anyhow::bail!(message),
     };
     match writeln!(io::stdout(), "{text}") {

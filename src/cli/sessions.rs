@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::Options;
-use super::runtime::with_pipeline;
-use crate::format::Failure;
+use super::lifecycle::with_pipeline;
 use crate::pipeline::Caller;
+use crate::reply::Failure;
 
 #[derive(clap::Args)]
 pub struct Args {

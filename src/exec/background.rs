@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use rustix::process::Pid;
 
-use super::session::{Session, reap_later};
-use super::{Shell, processes};
+use super::Shell;
+use super::session::{ProcessSession, reap_later};
 use crate::format::SpillFolder;
+use crate::processes;
 
 /// A note names at most this many processes.
 const MOST_NAMED: usize = 5;
@@ -22,7 +23,7 @@ pub struct Background {
 impl Background {
     /// Takes over the pipes that are still `held` after bash has exited. `None` if nothing is left.
     pub(super) fn adopt(
-        session: &Session,
+        session: &ProcessSession,
         held: Vec<OwnedFd>,
         shell: &Shell,
         spills: &SpillFolder,
@@ -39,7 +40,7 @@ impl Background {
     }
 
     pub fn note(&self) -> String {
-        let label = if processes::can_be_listed() { "pid" } else { "process group" };
+        let label = if processes::LISTS_SESSIONS { "pid" } else { "process group" };
         let named = self.pids.iter().take(MOST_NAMED);
         let mut names: Vec<_> =
             named.map(|pid| format!("{label} {}", pid.as_raw_nonzero())).collect();

@@ -8,10 +8,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Variables;
-use super::session::Session;
-use super::shell::{assignments, c_string, locate, nameless_file};
+use super::script::nameless_file;
+use super::session::ProcessSession;
+use super::shell::{assignments, c_string};
 use super::spawn::Program;
+use crate::variables::{Variables, find_program, non_empty};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -21,11 +22,11 @@ const LIST: &CStr = cr"printf '\0forge-bash\0'; /usr/bin/env -0; printf '\0forge
 
 /// The variables of a login shell that was started with `inherited`.
 pub async fn login_variables(inherited: &Variables) -> io::Result<Variables> {
-    let named = inherited.get(OsStr::new("SHELL")).filter(|shell| !shell.is_empty());
+    let named = non_empty(inherited, "SHELL");
     let shell = named.map(PathBuf::from).or_else(account_shell).unwrap_or("bash".into());
     let failed = |cause| io::Error::other(format!("{} {cause}", shell.display()));
 
-    let path = c_string(locate(&shell, inherited)?)?;
+    let path = c_string(find_program(&shell, inherited)?)?;
     let null = File::options().read(true).write(true).open("/dev/null")?;
     // A file and not a pipe, which an agent that the profile starts would hold open.
     let mut output = nameless_file()?;
@@ -37,7 +38,7 @@ pub async fn login_variables(inherited: &Variables) -> io::Result<Variables> {
         directory: None,
         descriptors: &[null.as_fd(), output.as_fd(), null.as_fd()],
     };
-    let mut session = Session::led_by(program.spawn()?)?;
+    let mut session = ProcessSession::led_by(program.spawn()?)?;
     let exited = tokio::time::timeout(PATIENCE, session.wait()).await;
     exited.map_err(|_| failed(format!("took more than {} s", PATIENCE.as_secs())))??;
 

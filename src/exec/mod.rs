@@ -1,15 +1,13 @@
 //! Runs one command in a fresh bash, and sees to it that nothing hangs or is left behind.
 
 mod background;
-mod environment;
 mod login;
 mod output;
-mod own_name;
-mod processes;
 mod script;
 mod session;
 mod shell;
 mod spawn;
+mod unattended;
 
 use std::io;
 use std::time::{Duration, Instant};
@@ -19,18 +17,16 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe;
 use tokio_util::sync::CancellationToken;
 
-use crate::audit::Reason;
 use crate::format::{Formatter, Streams};
 use crate::gate::Cleared;
+use crate::variables::Variables;
 use background::Background;
-pub use environment::{PAGERS, Variables, common_variables, one_shot_variables};
 pub use login::login_variables;
-use output::Output;
-pub use own_name::DEFAULT_PATH;
-pub use processes::{can_be_listed, in_session};
-use session::Session;
-pub use shell::{Shell, is_runnable};
+use output::OutputPipe;
+use session::ProcessSession;
+pub use shell::Shell;
 pub use spawn::keep_exit_codes;
+pub use unattended::one_shot_variables;
 
 /// The exit code of a command that ran out of time, as with timeout(1).
 const TIMED_OUT: i32 = 124;
@@ -44,11 +40,18 @@ pub struct Bounds<'a> {
     pub cancel: &'a CancellationToken,
 }
 
+/// Which of its [`Bounds`] a command reached.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Killed {
+    Timeout,
+    Cancelled,
+}
+
 pub struct Ended {
-    /// Of its process session.
+    /// The process id that bash had, which is also that of its process session.
     pub leader: Pid,
     pub exit: i32,
-    pub reason: Option<Reason>,
+    pub killed: Option<Killed>,
     pub took: Duration,
     pub streams: Streams,
     pub background: Option<Background>,
@@ -65,9 +68,9 @@ pub async fn run(
 ) -> io::Result<Ended> {
     let began = Instant::now();
     let (pid, pipes) = shell.start(cleared, variables)?;
-    let mut session = Session::led_by(pid)?;
-    let mut stdout = Output::new(pipes.stdout, formatter.capture("stdout"))?;
-    let mut stderr = Output::new(pipes.stderr, formatter.capture("stderr"))?;
+    let mut session = ProcessSession::led_by(pid)?;
+    let mut stdout = OutputPipe::new(pipes.stdout, formatter.capture("stdout"))?;
+    let mut stderr = OutputPipe::new(pipes.stderr, formatter.capture("stderr"))?;
     let stdin = pipes.stdin.map(pipe::Sender::from_owned_fd).transpose()?;
 
     let feed = async {
@@ -80,7 +83,7 @@ pub async fn run(
         tokio::join!(feed, stdout.read_to_end(), stderr.read_to_end());
         std::future::pending().await
     };
-    let (exit, reason) = tokio::select! {
+    let (exit, killed) = tokio::select! {
         biased;
         ended = supervise(&mut session, bounds) => ended?,
         never = pump => never,
@@ -92,17 +95,20 @@ pub async fn run(
     let ((stdout, held_stdout), (stderr, held_stderr)) = (stdout.close(), stderr.close());
     let held = [held_stdout, held_stderr].into_iter().flatten().collect();
     let background = Background::adopt(&session, held, shell, &formatter.spills);
-    Ok(Ended { leader: pid, exit, reason, took, streams: Streams { stdout, stderr }, background })
+    Ok(Ended { leader: pid, exit, killed, took, streams: Streams { stdout, stderr }, background })
 }
 
 /// Waits for bash to exit, and ends its whole session if a bound is reached first.
-async fn supervise(session: &mut Session, bounds: Bounds<'_>) -> io::Result<(i32, Option<Reason>)> {
-    let reason = tokio::select! {
+async fn supervise(
+    session: &mut ProcessSession,
+    bounds: Bounds<'_>,
+) -> io::Result<(i32, Option<Killed>)> {
+    let killed = tokio::select! {
         biased;
         exit = session.wait() => return Ok((exit?, None)),
-        () = bounds.cancel.cancelled() => Reason::Cancelled,
-        () = tokio::time::sleep(bounds.timeout) => Reason::Timeout,
+        () = bounds.cancel.cancelled() => Killed::Cancelled,
+        () = tokio::time::sleep(bounds.timeout) => Killed::Timeout,
     };
     let exit = session.end().await?;
-    Ok((if reason == Reason::Timeout { TIMED_OUT } else { exit }, Some(reason)))
+    Ok((if killed == Killed::Timeout { TIMED_OUT } else { exit }, Some(killed)))
 }

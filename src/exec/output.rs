@@ -15,13 +15,13 @@ use crate::format::Capture;
 /// The capacity of a pipe, so one read can empty it.
 const CHUNK: usize = 64 << 10;
 
-pub struct Output {
+pub struct OutputPipe {
     /// `None` once every writer has closed it.
     pipe: Option<pipe::Receiver>,
     capture: Capture,
 }
 
-impl Output {
+impl OutputPipe {
     pub fn new(pipe: OwnedFd, capture: Capture) -> io::Result<Self> {
         rustix::fs::fcntl_setfl(&pipe, OFlags::NONBLOCK)?;
         let pipe = Some(pipe::Receiver::from_owned_fd_unchecked(pipe)?);

@@ -4,9 +4,8 @@
 
 use std::ffi::CStr;
 use std::fs::File;
+use std::io;
 use std::os::unix::fs::FileExt;
-
-use super::shell::nameless_file;
 
 /// Runs the command that descriptor 3 holds. It lands in the variable where `bash -c` keeps its
 /// command, and the descriptor is closed, so the command sees no change. The backslashes keep these
@@ -43,4 +42,13 @@ fn may_be_an_argument(command: &str) -> bool {
         // An assignment or a quote may hide which program it is.
         && !name.contains(['=', '$', '\\', '\'', '"'])
         && !RUNNERS.contains(&name)
+}
+
+/// A file that no path leads to. It is in memory where the system can, so that a full disk doesn't stop a command.
+pub(super) fn nameless_file() -> io::Result<File> {
+    #[cfg(target_os = "linux")]
+    if let Ok(memory) = rustix::fs::memfd_create("forge-bash", rustix::fs::MemfdFlags::CLOEXEC) {
+        return Ok(memory.into());
+    }
+    tempfile::tempfile()
 }

@@ -9,7 +9,7 @@ use tokio::net::unix::pipe;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::{sleep, timeout};
 
-use super::processes;
+use crate::processes;
 
 /// How long a session has to clean up between TERM and KILL.
 const GRACE: Duration = Duration::from_secs(1);
@@ -17,7 +17,7 @@ const GRACE: Duration = Duration::from_secs(1);
 /// Only the leader is this process's child, so the others can only be polled.
 const POLL: Duration = Duration::from_millis(10);
 
-pub struct Session {
+pub struct ProcessSession {
     leader: Pid,
     exit: Option<i32>,
     alarm: Alarm,
@@ -30,7 +30,7 @@ enum Alarm {
     AnyChild(tokio::signal::unix::Signal),
 }
 
-impl Session {
+impl ProcessSession {
     pub fn led_by(leader: Pid) -> io::Result<Self> {
         let alarm = match pidfd(leader).and_then(pipe::Receiver::from_owned_fd_unchecked) {
             Ok(pidfd) => Alarm::Pidfd(pidfd),
@@ -111,7 +111,7 @@ impl Session {
 }
 
 /// A command whose call fails or panics must not run on unwatched.
-impl Drop for Session {
+impl Drop for ProcessSession {
     fn drop(&mut self) {
         if self.exit.is_none() {
             self.send(&[Signal::KILL]);

@@ -5,19 +5,16 @@ use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use rustix::fs::Access;
 use rustix::process::Pid;
 
+use super::script;
 use super::spawn::Program;
-use super::{Variables, script};
 use crate::effects::Environment;
 use crate::gate::Cleared;
-
-/// Searched after `PATH`, which a client may have left out.
-const SYSTEM_FOLDERS: [&str; 2] = ["/usr/bin", "/bin"];
+use crate::variables::{Variables, find_program};
 
 /// Copies its input with the `cat` named `$0`, until the file holds `$1` KiB or the disk is full.
 /// Then it throws the rest away, as a closed pipe would kill the writer.
@@ -44,7 +41,7 @@ impl Shell {
     /// `program` is a path, or a name on the `PATH` of `variables`.
     pub fn new(program: &Path, variables: Variables) -> io::Result<Self> {
         Ok(Self {
-            path: c_string(locate(program, &variables)?)?,
+            path: c_string(find_program(program, &variables)?)?,
             name: c_string(program)?,
             assignments: assignments(&variables)?,
             environment: Arc::new(variables.iter().collect()),
@@ -98,7 +95,7 @@ impl Shell {
         file: Option<&File>,
         cap: u64,
     ) -> io::Result<Pid> {
-        let cat = c_string(locate(Path::new("cat"), &self.variables)?)?;
+        let cat = c_string(find_program(Path::new("cat"), &self.variables)?)?;
         let sink = Program {
             path: &self.path,
             arguments: &[c"bash", c"-c", SINK, &cat, &c_string((cap >> 10).to_string())?],
@@ -110,23 +107,6 @@ impl Shell {
     }
 }
 
-/// A relative folder on `PATH` is passed over: a cloned repository must not supply the shell.
-pub(super) fn locate(program: &Path, variables: &Variables) -> io::Result<PathBuf> {
-    let found = if program.components().count() > 1 {
-        std::path::absolute(program).ok().filter(|path| is_runnable(path))
-    } else {
-        let listed = variables.get(OsStr::new("PATH")).into_iter().flat_map(std::env::split_paths);
-        let folders = listed.filter(|folder| folder.is_absolute());
-        let folders = folders.chain(SYSTEM_FOLDERS.map(PathBuf::from));
-        folders.map(|folder| folder.join(program)).find(|path| is_runnable(path))
-    };
-    found.ok_or_else(|| io::Error::other(format!("no program {} was found", program.display())))
-}
-
-pub fn is_runnable(path: &Path) -> bool {
-    path.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok()
-}
-
 pub(super) fn assignments(variables: &Variables) -> io::Result<Vec<CString>> {
     let joined = |(name, value): (&OsString, &OsString)| [&**name, value].join(OsStr::new("="));
     variables.iter().map(joined).map(c_string).collect()
@@ -134,13 +114,4 @@ pub(super) fn assignments(variables: &Variables) -> io::Result<Vec<CString>> {
 
 pub(super) fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
     Ok(CString::new(text.as_ref().as_bytes())?)
-}
-
-/// In memory where the system can, so that a full disk doesn't stop a command.
-pub(super) fn nameless_file() -> io::Result<File> {
-    #[cfg(target_os = "linux")]
-    if let Ok(memory) = rustix::fs::memfd_create("forge-bash", rustix::fs::MemfdFlags::CLOEXEC) {
-        return Ok(memory.into());
-    }
-    tempfile::tempfile()
 }

@@ -6,7 +6,8 @@ use super::cause::Failed;
 use super::selection::{Selection, Totals};
 use super::spill::Spill;
 use super::stretch::{Cleaned, Stretch};
-use super::{Budget, Rendered, Status, newlines, off_thread};
+use super::{Budget, Rendered, newlines, off_thread};
+use crate::reply::Status;
 use crate::show::size;
 
 /// The cleaner is fed in steps, so that it stops soon after the head is full.

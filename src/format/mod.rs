@@ -1,6 +1,6 @@
 //! Turns a stream of bytes into what a model reads.
 //!
-//! Feed a [`Capture`] as output arrives, render it, and put the text in a [`Reply`].
+//! Feed a [`Capture`] as output arrives, render it, and put the text in a reply.
 
 mod budget;
 mod capture;
@@ -8,7 +8,6 @@ mod cause;
 mod clean;
 mod line;
 mod page;
-mod reply;
 mod selection;
 mod spill;
 mod streams;
@@ -19,7 +18,6 @@ pub use capture::Capture;
 use capture::Cut;
 pub use clean::Cleaner;
 use line::Line;
-pub use reply::{Failure, Reply, Status};
 pub use spill::SpillFolder;
 pub use streams::{Stderr, Streams};
 

@@ -1,12 +1,13 @@
 //! The files that hold output too long for a reply: private, capped and pruned.
 
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::home;
 use crate::show::size;
 
 /// What marks a file as one that forge-bash made, and so may prune.
@@ -103,7 +104,7 @@ fn claim(path: PathBuf, user: u32) -> io::Result<PathBuf> {
     let failed = |cause: &dyn std::fmt::Display| {
         io::Error::other(format!("cannot use {}: {cause}", path.display()))
     };
-    let made = DirBuilder::new().recursive(true).mode(0o700).create(&path);
+    let made = home::create_private(&path);
     let found = made.and_then(|()| fs::symlink_metadata(&path)).map_err(|error| failed(&error))?;
     if !found.is_dir() || found.uid() != user {
         return Err(failed(&"it is a symbolic link or another user's"));

@@ -1,7 +1,8 @@
 //! The stdout and the stderr of a one-shot command, inside one budget.
 
 use super::capture::{Capture, Cut};
-use super::{Budget, Formatter, Rendered, Reply, Status, off_thread};
+use super::{Budget, Formatter, Rendered, off_thread};
+use crate::reply::{Reply, Status};
 
 /// Beside the stdout of a success, this much stderr is shown whole. More is mostly progress.
 const WHOLE_STDERR: Budget = Budget { lines: usize::MAX, bytes: 4096 };

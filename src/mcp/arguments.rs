@@ -2,14 +2,16 @@
 //!
 //! An argument that the tool doesn't list is never read, and the reply says so.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
 use super::tool::Parameter;
-use crate::format::Failure;
+use crate::reply::Failure;
+use crate::show::one_line;
 
 /// What other shell tools call an argument, and what it is called here.
 const SYNONYMS: [(&str, &str); 1] = [("workdir", "cwd")];
@@ -28,11 +30,11 @@ pub struct Notes(Arc<Mutex<Vec<String>>>);
 
 impl Notes {
     fn add(&self, note: String) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(note);
+        self.0.lock().push(note);
     }
 
     pub fn take(&self) -> Vec<String> {
-        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut self.0.lock())
     }
 }
 
@@ -50,7 +52,7 @@ impl Arguments {
             }
         }
         let ignored = values.keys().filter(|name| !is_listed(name)).take(MOST_NAMED);
-        let ignored: Vec<_> = ignored.map(|name| format!("`{:.40}`", escaped(name))).collect();
+        let ignored: Vec<_> = ignored.map(|name| format!("`{:.40}`", one_line(name))).collect();
         if !ignored.is_empty() {
             let listed: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
             let listed = if listed.is_empty() { "no arguments".into() } else { listed.join(", ") };
@@ -132,11 +134,6 @@ impl Arguments {
     fn take(&mut self, name: &str) -> Option<Value> {
         self.values.remove(name)
     }
-}
-
-/// A name as one line, whatever it holds.
-fn escaped(name: &str) -> String {
-    name.escape_debug().to_string()
 }
 
 fn missing(name: &str) -> Failure {

@@ -15,8 +15,8 @@ use tokio_util::task::TaskTracker;
 use super::arguments::{Arguments, Notes};
 use super::tool::{Answer, Call, Tool};
 use super::{INSTRUCTIONS, Toolset};
-use crate::format::{Failure, Reply};
 use crate::pipeline::{Caller, Pipeline};
+use crate::reply::{Failure, Reply};
 
 /// Progress keeps a client from giving up on a long call.
 const PROGRESS_EVERY: Duration = Duration::from_secs(2);
@@ -36,9 +36,9 @@ impl Handler {
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
         let particular = self.toolsets.iter().map(|toolset| toolset.instructions);
-        let stand_ins = self.pipeline.stand_ins();
+        let replacements = self.pipeline.replacements();
         let instructions: Vec<_> =
-            particular.chain([INSTRUCTIONS]).chain(stand_ins.as_deref()).collect();
+            particular.chain([INSTRUCTIONS]).chain(replacements.as_deref()).collect();
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("forge-bash", env!("CARGO_PKG_VERSION")))
             .with_instructions(instructions.join("\n\n"))

@@ -1,8 +1,8 @@
 //! The `forge-bash` tool: one command in a fresh bash.
 
 use super::tool::{Call, Kind, MAX_LINES, Parameter, Tool};
-use crate::format::{Failure, Reply};
 use crate::pipeline::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT, OneShot};
+use crate::reply::{Failure, Reply};
 
 pub const TOOLS: &[Tool] = &[Tool {
     name: "forge-bash",
@@ -27,9 +27,10 @@ async fn run(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Fa
         cwd: arguments.text("cwd")?.map(Into::into),
         stdin: arguments.text("stdin")?,
         timeout: arguments.seconds("timeout_s", LONGEST_TIMEOUT)?.unwrap_or(DEFAULT_TIMEOUT),
+        max_lines: arguments.max_lines()?,
     };
     if one_shot.timeout.is_zero() {
         return Err(Failure::not_run("`timeout_s` must be more than 0"));
     }
-    pipeline.run_within(&caller, one_shot, arguments.max_lines()?).await
+    pipeline.run(&caller, one_shot).await
 }

@@ -3,8 +3,8 @@
 use regex::RegexBuilder;
 
 use super::tool::{Call, Kind, MAX_LINES, Parameter, Tool};
-use crate::format::{Failure, Reply};
 use crate::pipeline::{LONGEST_READ, LONGEST_WAIT, MOST_LINES, Reading, Typing};
+use crate::reply::{Failure, Reply};
 use crate::terminal::Signal;
 
 const SESSION: Parameter = Parameter::optional("session", Kind::Text, "Terminal name");

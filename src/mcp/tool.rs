@@ -7,8 +7,8 @@ use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::{Value, json};
 
 use super::arguments::Arguments;
-use crate::format::{Failure, Reply};
 use crate::pipeline::{Caller, Pipeline};
+use crate::reply::{Failure, Reply};
 
 pub struct Tool {
     pub name: &'static str,

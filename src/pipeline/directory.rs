@@ -5,40 +5,40 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, io};
 
+use crate::home::{self, located};
+
 const STARTED_IN_ROOT: &str = "[warning: the server was started in /, so that is where commands \
     run. Give cwd, or ask the user to set --directory in the server's config]";
 
+/// Where a command runs if its call names no `cwd`, and where a relative `cwd` starts.
 #[derive(Clone)]
-pub struct Directories {
-    /// The default directory.
-    start: PathBuf,
-    /// It is a setting, and not this process's own directory.
+pub struct DefaultDirectory {
+    path: PathBuf,
+    /// `--directory` named it, so it is not this process's own directory.
     is_chosen: bool,
     has_warned: Arc<AtomicBool>,
 }
 
-impl Directories {
-    /// The default is where forge-bash was started.
+impl DefaultDirectory {
+    /// Where forge-bash was started.
     pub fn current() -> Self {
-        let inherited = || env::var_os("PWD").map(PathBuf::from).filter(|pwd| pwd.is_absolute());
-        let start = env::current_dir().ok().or_else(inherited).unwrap_or("/(deleted)".into());
-        Self { start, is_chosen: false, has_warned: Arc::default() }
+        let path = home::working_directory().unwrap_or("/(deleted)".into());
+        Self { path, is_chosen: false, has_warned: Arc::default() }
     }
 
-    /// The default is `directory`.
     pub fn at(directory: &Path) -> anyhow::Result<Self> {
-        let start = existing(&located(directory, Path::new(""))).map_err(anyhow::Error::msg)?;
-        Ok(Self { start, is_chosen: true, has_warned: Arc::default() })
+        let path = existing(&located(directory, Path::new(""))).map_err(anyhow::Error::msg)?;
+        Ok(Self { path, is_chosen: true, has_warned: Arc::default() })
     }
 
-    /// The default directory, as an absolute path.
-    pub fn start(&self) -> &Path {
-        &self.start
+    /// It is absolute.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Some clients start their servers in `/`, where nobody means to work. Says so once.
     pub fn warning(&self) -> Option<String> {
-        let is_astray = !self.is_chosen && self.start() == Path::new("/");
+        let is_astray = !self.is_chosen && self.path == Path::new("/");
         let is_due = is_astray && !self.has_warned.swap(true, Ordering::Relaxed);
         is_due.then(|| STARTED_IN_ROOT.into())
     }
@@ -48,7 +48,7 @@ impl Directories {
         let Some(cwd) = cwd.filter(|cwd| !cwd.as_os_str().is_empty()) else {
             return self.default();
         };
-        let base = self.default().map_or_else(|_| self.start.clone(), |(base, _)| base);
+        let base = self.default().map_or_else(|_| self.path.clone(), |(base, _)| base);
         let path = existing(&located(cwd, &base)).map_err(|cause| format!("cwd {cause}"))?;
         Ok((path, None))
     }
@@ -56,25 +56,18 @@ impl Directories {
     /// A command meant for a deleted directory runs in it, where relative paths find nothing, or
     /// not at all. Anywhere else they would find the wrong files.
     fn default(&self) -> Result<(PathBuf, Option<String>), String> {
-        if self.start.is_dir() {
-            return Ok((self.start.clone(), None));
+        if self.path.is_dir() {
+            return Ok((self.path.clone(), None));
         }
-        let start = self.start.display();
+        let path = self.path.display();
         if self.is_chosen {
-            return Err(format!("the default directory {start} is gone; give cwd"));
+            return Err(format!("the default directory {path} is gone; give cwd"));
         }
-        let (path, fate) = match env::current_dir() {
+        let (present, fate) = match env::current_dir() {
             Ok(moved) => (moved.clone(), format!("was moved to {}", moved.display())),
-            Err(_) => (self.start.clone(), "was deleted; give cwd to work in another".into()),
+            Err(_) => (self.path.clone(), "was deleted; give cwd to work in another".into()),
         };
-        Ok((path, Some(format!("[warning: the working directory {start} {fate}]"))))
-    }
-}
-
-fn located(path: &Path, folder: &Path) -> PathBuf {
-    match (path.strip_prefix("~"), env::home_dir()) {
-        (Ok(below), Some(home)) => home.join(below),
-        _ => folder.join(path),
+        Ok((present, Some(format!("[warning: the working directory {path} {fate}]"))))
     }
 }
 

@@ -7,9 +7,9 @@ use rustix::process::Pid;
 
 use super::Settings;
 use crate::audit;
-use crate::exec::Variables;
 use crate::gate::{Cleared, Gate};
 use crate::runtime::{Backend, Guard, Origin, session_inbox};
+use crate::variables::Variables;
 
 pub struct StandIns {
     /// The error is the warning for each reply.

@@ -16,15 +16,16 @@ use tokio::time::Instant;
 
 use super::{Caller, Pipeline, Settings, StandIns};
 use crate::effects::Environment;
-use crate::exec::{self, Variables};
-use crate::format::{Failure, Formatter, Reply, Status};
+use crate::format::Formatter;
 use crate::gate::{Gate, Request};
 use crate::project;
+use crate::reply::{Failure, Reply, Status};
 use crate::runtime::Backend;
 use crate::terminal::{
     Excerpt, Expect, Launch, Opened, Output, Pane, Patience, Run, Sessions, Standing, Terminal,
     Ticket, Tmux, onward, session_name,
 };
+use crate::variables::{self, Variables};
 pub use command::{LONGEST_WAIT, Typing};
 pub use read::{LONGEST_READ, MOST_LINES, Reading};
 
@@ -68,8 +69,8 @@ impl Terminals {
     /// `variables` are the user's own (after `--login`), without the one-shot tool's overrides.
     pub fn new(settings: &Settings, gate: &Gate, shell: &Path, variables: Variables) -> Self {
         let tmux = Tmux::new(settings.tmux_socket.as_deref(), variables.clone());
-        let directory = settings.directories.start();
-        let mut added = exec::common_variables(&variables, settings.trash_dir.as_deref());
+        let directory = settings.directory.path();
+        let mut added = variables::added(&variables, settings.trash_dir.as_deref());
         let all = variables.clone().into_iter().chain(added.clone()).collect();
         let stand_ins = StandIns::new(Backend::Terminal, settings, gate, &all);
         added.extend(stand_ins.variables());

@@ -32,6 +32,8 @@ pub struct Block {
     instead: Option<Box<Instead>>,
     notes: Vec<String>,
     offer: Option<Offer>,
+    /// What a door has to tell besides, such as a warning about the log.
+    remarks: Vec<String>,
 }
 
 /// How what was found stands to the command.
@@ -83,6 +85,7 @@ impl Block {
             extent: if written == command.trim() { Extent::Command } else { Extent::Part },
             notes: notes(invocation, evidence),
             offer: None,
+            remarks: Vec::new(),
         }
     }
 
@@ -101,6 +104,10 @@ impl Block {
 
     pub(crate) fn offer(&mut self, offer: Offer) {
         self.offer = Some(offer);
+    }
+
+    pub(crate) fn remark(&mut self, line: String) {
+        self.remarks.push(line);
     }
 }
 
@@ -130,17 +137,24 @@ impl fmt::Display for Block {
             line("note", note)?;
         }
         match &self.offer {
-            Some(Offer::Command(command)) => line("resend", command),
             Some(Offer::Changes(changes)) => {
                 line("note", "make these changes, and send the whole command again")?;
-                changes.iter().try_for_each(|change| line("change", change))
+                changes.iter().try_for_each(|change| line("change", change))?;
             }
             Some(Offer::StillBlocked(next)) => {
                 let Self { rule, found, .. } = &**next;
-                line("note", &format!("even with that change, rule {rule} blocks: {found}"))
+                line("note", &format!("even with that change, rule {rule} blocks: {found}"))?;
             }
-            Some(Offer::Objection(_)) | None => Ok(()),
+            Some(Offer::Command(_) | Offer::Objection(_)) | None => {}
         }
+        for remark in &self.remarks {
+            write!(f, "\n{remark}")?;
+        }
+        // This comes last, because all that follows `resend:` is the command.
+        if let Some(Offer::Command(command)) = &self.offer {
+            write!(f, "\n  resend: {command}")?;
+        }
+        Ok(())
     }
 }
 

@@ -5,10 +5,10 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
 use crate::home;
@@ -48,7 +48,7 @@ impl Folder {
 
     /// Whoever else could write here could run anything as this user.
     fn make(&self) -> io::Result<()> {
-        create_private(&self.0)?;
+        home::create_private(&self.0)?;
         let root = self.root().symlink_metadata()?;
         if root.uid() != rustix::process::geteuid().as_raw() || root.mode() & 0o022 != 0 {
             return Err(io::Error::other("it is not private to this user"));
@@ -144,8 +144,4 @@ impl Folder {
     pub fn servers_path(&self) -> Option<OsString> {
         fs::read(self.0.join(PATH)).ok().map(OsString::from_vec)
     }
-}
-
-pub fn create_private(folder: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }

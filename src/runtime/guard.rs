@@ -2,19 +2,20 @@
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
+
+use parking_lot::Mutex;
 
 use super::folder::Folder;
 use super::reports::{self, ORIGIN, Origin, PARENT};
 use super::{scripts, search};
-use crate::exec::{DEFAULT_PATH, Variables};
 use crate::home;
 use crate::own_binary;
 use crate::policy::{Policy, Snapshot, user_path};
+use crate::variables::{DEFAULT_PATH, Variables, non_empty};
 
 /// A second change this soon after the first may leave a file's time as it is.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
@@ -55,15 +56,14 @@ impl Guard {
         named: Option<&Path>,
         variables: &Variables,
     ) -> io::Result<Self> {
-        let set = |name| variables.get(OsStr::new(name)).filter(|it| !it.is_empty()).cloned();
-        let (path, bash_env) = (set("PATH").unwrap_or(DEFAULT_PATH.into()), set("BASH_ENV"));
+        let path = non_empty(variables, "PATH").unwrap_or(DEFAULT_PATH.as_ref()).to_owned();
+        let bash_env = non_empty(variables, "BASH_ENV").map(OsStr::to_owned);
         // Servers share a folder only if they would fill it alike.
         let piped = policy.is_fleeting().then(|| policy.digest());
         let binary = own_binary::lasting_or_present_path()?;
         let settings =
             (backend, binary, home::variables(), user_path(named), piped, &path, &bash_env);
-        let name = BuildHasherDefault::<DefaultHasher>::new().hash_one(settings);
-        let folder = Folder::create(&format!("{name:016x}"))?;
+        let folder = Folder::create(&home::name_for(settings))?;
         let (followed, running) = Default::default();
         let named = named.map(Path::to_owned);
         Ok(Self { backend, folder, named, path, bash_env, followed, running })
@@ -111,7 +111,7 @@ impl Guard {
         let own = [self.folder().into(), self.folder.policy_file()];
         let changed = |path: &PathBuf| path.metadata().and_then(|it| it.modified()).ok();
         let times: Vec<_> = folders.iter().chain(&own).map(changed).collect();
-        let mut followed = locked(&self.followed);
+        let mut followed = self.followed.lock();
         if let Some(before) = &*followed
             && Arc::ptr_eq(&before.policy, policy)
             && (&*before.path, &before.times) == (path, &times)
@@ -141,17 +141,13 @@ impl Guard {
 
     /// Keeps the reports of the command `id` for its own reply, where several commands share an inbox.
     pub fn reserve(&self, id: &str) {
-        locked(&self.running).insert(id.into());
+        self.running.lock().insert(id.into());
     }
 
     /// What stand-ins have left in `inboxes`, for the reply about the command `latest`.
     pub fn notes(&self, inboxes: &[&str], latest: &str) -> Vec<String> {
-        let mut running = locked(&self.running);
+        let mut running = self.running.lock();
         running.remove(latest);
         reports::take(&self.folder.reports(), inboxes, latest, |id| running.contains(id))
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,7 +3,6 @@
 //! Each report is a file named `INBOX.PARENT.HASH`, which appears whole. So neither side takes a lock,
 //! and a step that a loop repeats is reported once.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::time::Duration;
 use std::{env, fs, io};
@@ -11,7 +10,8 @@ use std::{env, fs, io};
 use rustix::process::{Pid, getsid};
 use serde::{Deserialize, Serialize};
 
-use super::folder::{Folder, create_private};
+use super::folder::Folder;
+use crate::home::{self, create_private};
 use crate::own_binary::replace;
 
 /// The variables that carry an [`Origin`]. A terminal's shell sets the second for each command.
@@ -93,9 +93,9 @@ impl Origin {
         if kept >= MOST_KEPT {
             return Ok(());
         }
-        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(report);
+        let hash = home::name_for(report);
         let content = serde_json::to_vec(report)?;
-        replace(&reports.join(format!("{prefix}{hash:x}")), |staged| fs::write(staged, content))
+        replace(&reports.join(format!("{prefix}{hash}")), |staged| fs::write(staged, content))
     }
 }
 

@@ -7,7 +7,8 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 
 use super::folder::Folder;
-use crate::exec::Variables;
+use crate::quote;
+use crate::variables::Variables;
 
 /// The file for `BASH_ENV`, and the one for a user who has their own.
 const PLAIN: &str = ".bash_env";
@@ -76,6 +77,6 @@ fn filled(template: &str, folder: &Folder) -> Vec<u8> {
     let script = template
         .replace("@FIRST", "[[ ${PATH-} == @FOLDER:* ]] || PATH=@FOLDER${PATH:+:$PATH}")
         .replace("@USERS", &folder.variable(USERS));
-    let path = shlex::bytes::try_quote(folder.path().as_os_str().as_bytes()).unwrap_or_default();
-    script.split("@FOLDER").map(str::as_bytes).collect::<Vec<_>>().join(&*path)
+    let path = quote::os_word(folder.path());
+    script.split("@FOLDER").map(str::as_bytes).collect::<Vec<_>>().join(path.as_bytes())
 }

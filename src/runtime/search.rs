@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{env, process};
 
 use super::folder::Folder;
-use crate::exec::{DEFAULT_PATH, is_runnable};
+use crate::variables::{DEFAULT_PATH, is_runnable};
 
 const WRAPPER: &str = "WRAPPER";
 

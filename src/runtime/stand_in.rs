@@ -2,7 +2,6 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::{env, panic};
@@ -14,6 +13,7 @@ use super::reports::{Origin, Report};
 use super::{inherited, search};
 use crate::effects::Environment;
 use crate::gate::Request;
+use crate::home;
 use crate::project::Project;
 use crate::quote;
 use crate::show::one_line;
@@ -74,7 +74,9 @@ fn judge(
 
     // A request wants a lasting name, and this process ends soon.
     let tool = origin.tool.clone().leak();
-    let directory = directory();
+    // A script's last act is often to clean up from a folder that it has deleted. Where even
+    // `$PWD` is lost, a relative path and one `..` must still not look like the root.
+    let directory = home::working_directory().unwrap_or("/(deleted)/(deleted)".into());
     let project = match &origin.project {
         Some(root) => Project::at(root.as_ref()),
         None => Project::around(&directory),
@@ -94,10 +96,4 @@ fn judge(
         origin.report(folder, &Report::Unrecorded { warning });
     }
     Ok(Some(block.to_string()))
-}
-
-/// A script's last act is often to clean up from a folder that it has deleted.
-fn directory() -> PathBuf {
-    let last_known = || env::var_os("PWD").map(PathBuf::from).filter(|it| it.is_absolute());
-    env::current_dir().ok().or_else(last_known).unwrap_or_else(|| "/(deleted)/(deleted)".into())
 }

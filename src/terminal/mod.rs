@@ -16,11 +16,11 @@
 //! | `relay/` | the process beside the pane |
 //! | `client/` | a server's side: finding shells, handing them commands, following their output |
 //! | `input/` | text and keys for a running program, and their check |
-//! | `processes/` | what runs in the pane, and whether it reads |
+//! | `foreground/` | the program that has the terminal, and whether it reads |
 
 mod client;
+mod foreground;
 mod input;
-mod processes;
 mod protocol;
 mod relay;
 
@@ -29,9 +29,9 @@ pub use client::{
     Patience, Prompt, Search, Sessions, Sink, Standing, Terminal, Ticket, Tmux, onward,
     session_name, without_echo,
 };
+pub use foreground::Foreground;
 pub use input::{
     Admitted, Echo, Input, Means, Recipient, Signal, Typed, key_text, not_sent, require_finished,
 };
-pub use processes::Foreground;
 pub use protocol::{Claim, Run, Stage};
 pub use relay::relay;

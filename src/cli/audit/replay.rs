@@ -31,8 +31,9 @@ pub fn run(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Resu
         }
         replayed += 1;
         let verdict = request.judge(&candidate);
-        let (was, now, rule, count) = match (record.rule.as_deref(), gate::refusal(&verdict)) {
-            (None, Some((rule, _))) => ("allow", "block", rule, &mut blocked),
+        let (was, now, rule, count) = match (record.rule.as_deref(), gate::refusing_rule(&verdict))
+        {
+            (None, Some(rule)) => ("allow", "block", rule, &mut blocked),
             (Some(rule), None) => ("block", "allow", rule, &mut allowed),
             _ => return Ok(()),
         };

@@ -8,8 +8,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::{Finding, broken};
+use crate::cli::lifecycle::with_pipeline;
 use crate::cli::options::{Options, Switch};
-use crate::cli::runtime::with_pipeline;
 use crate::pipeline::{Caller, OneShot};
 use crate::policy::Policy;
 
@@ -47,7 +47,13 @@ fn try_script(options: &Options) -> Result<()> {
     let reply = with_pipeline(&options, async |pipeline, cancel| {
         let caller = Caller { tool: "doctor", client: Some("cli".into()), cancel };
         let (command, cwd) = ("source ./probe.sh".into(), Some(scratch.path().into()));
-        let one_shot = OneShot { command, cwd, stdin: None, timeout: Duration::from_secs(30) };
+        let one_shot = OneShot {
+            command,
+            cwd,
+            stdin: None,
+            timeout: Duration::from_secs(30),
+            max_lines: None,
+        };
         let reply = pipeline.run(&caller, one_shot).await;
         // No other policy has these stand-ins.
         if let Some(folder) = pipeline.stand_in_folder() {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{BRIEFLY, Visit, cancelled, not_run};
-use crate::format::{Failure, Reply, Status};
 use crate::pipeline::{Caller, Pipeline};
+use crate::reply::{Failure, Reply, Status};
 use crate::terminal::{
     Expect, Foreground, Handover, Opening, Patience, Prompt, Recipient, Run, Standing,
     require_finished,
@@ -50,7 +50,7 @@ impl Pipeline {
     ) -> Result<Reply, Failure> {
         let arrival = self.arrive(caller, session, Patience::All).await?;
         if let Some(cwd) = typing.cwd.take().filter(|cwd| !cwd.as_os_str().is_empty()) {
-            typing.cwd = Some(self.directories.resolve(Some(&cwd)).map_err(Failure::not_run)?.0);
+            typing.cwd = Some(self.directory.resolve(Some(&cwd)).map_err(Failure::not_run)?.0);
         }
         let mut visit = arrival.open().await?;
         visit.formatter = self.formatter.with_lines(typing.max_lines);

@@ -6,8 +6,8 @@ use tokio::time::Instant;
 
 use super::{BRIEFLY, Visit};
 use crate::audit::Event;
-use crate::format::{Failure, Reply};
 use crate::pipeline::{Caller, Pipeline};
+use crate::reply::{Failure, Reply};
 use crate::terminal::{
     Admitted, Echo, Expect, Input, Opening, Pane, Patience, Recipient, Run, Standing, key_text,
     not_sent, without_echo,

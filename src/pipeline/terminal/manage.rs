@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::format::{Failure, Reply};
 use crate::pipeline::{Caller, Pipeline};
+use crate::reply::{Failure, Reply};
 use crate::show;
 use crate::terminal::{Listed, Pane, Patience, Run};
 
@@ -112,8 +112,7 @@ async fn describe_run(pane: &Pane, run: Run) -> String {
 }
 
 fn quoted(command: &str) -> String {
-    let more = if command.chars().count() > LONGEST_COMMAND { "…" } else { "" };
-    format!("`{:.LONGEST_COMMAND$}{more}`", command.trim_end())
+    format!("`{}`", show::shortened(command.trim_end(), LONGEST_COMMAND))
 }
 
 fn failed(error: anyhow::Error) -> Failure {

@@ -8,8 +8,8 @@ use regex::Regex;
 use tokio::time::Instant;
 
 use super::Visit;
-use crate::format::{Failure, Reply};
 use crate::pipeline::{Caller, Pipeline};
+use crate::reply::{Failure, Reply};
 use crate::terminal::{Excerpt, Expect, Patience, Run, Search, Sink, Standing, Typed, onward};
 
 pub const MOST_LINES: usize = 20_000;

@@ -8,8 +8,8 @@ use tokio::time::Instant;
 use super::input::recipient;
 use super::{BRIEFLY, Visit};
 use crate::audit::Event;
-use crate::format::{Failure, Reply};
 use crate::pipeline::{Caller, Pipeline};
+use crate::reply::{Failure, Reply};
 use crate::terminal::{
     Echo, Expect, Input, JobSignal, Means, Patience, Run, Signal, Standing, Typed, not_sent,
 };

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::output::{Cursor, Output};
 use super::pane::Pane;
 use super::watch::Sink;
-use crate::format::{Capture, Status};
+use crate::format::Capture;
+use crate::reply::Status;
 use crate::show::size;
 
 const GAP: &str = "[the link to the terminal was cut for a time, so some output may be missing \

@@ -13,10 +13,11 @@ use tokio::time::Instant;
 use super::link::await_relay;
 use super::pane::Pane;
 use super::tmux::Tmux;
-use crate::exec::{PAGERS, Variables};
+use crate::quote;
 use crate::runtime::{Guard, Origin};
 use crate::syntax::is_name;
 use crate::terminal::protocol::{Folder, Phase, Request, folder};
+use crate::variables::{PAGERS, Variables, own_folder};
 
 pub(super) const HOOKS: &[u8] = include_bytes!("../shell/hooks.bash");
 const RC: &[u8] = include_bytes!("../shell/rc.bash");
@@ -129,7 +130,7 @@ impl Launch {
             project: self.project.to_str().map(String::from),
             parent: String::new(),
         };
-        let (environment, settings) = (self.environment(&origin)?, self.settings()?);
+        let (environment, settings) = (self.environment(&origin), self.settings());
         let mut files = vec![
             ("start.sh", START),
             (folder::RC, RC),
@@ -144,30 +145,30 @@ impl Launch {
     }
 
     /// A script that sets this server's variables: a running tmux server would pass on only its own.
-    fn environment(&self, origin: &Origin) -> anyhow::Result<Vec<u8>> {
+    fn environment(&self, origin: &Origin) -> Vec<u8> {
         let own = self.guard.as_ref().map(|guard| guard.variables_for(origin)).unwrap_or_default();
         let mut script = Vec::new();
         for (name, value) in self.variables.iter().chain(&self.added).chain(&own) {
             let name = name.to_str().filter(|name| is_name(name) && !NOT_PASSED_ON.contains(name));
             if let Some(name) = name {
-                let value = shlex::bytes::try_quote(value.as_bytes())?;
-                script.extend([b"export ", name.as_bytes(), b"=", &value, b"\n"].concat());
+                let value = quote::os_word(value);
+                script
+                    .extend([b"export ", name.as_bytes(), b"=", value.as_bytes(), b"\n"].concat());
             }
         }
         let locale = format!("[ -n \"$LC_ALL$LC_CTYPE$LANG\" ] || export LANG={UTF8_LOCALE}\n");
-        Ok([script, locale.into_bytes()].concat())
+        [script, locale.into_bytes()].concat()
     }
 
     /// A script that sets again what the user's rc file must not change.
-    fn settings(&self) -> anyhow::Result<Vec<u8>> {
+    fn settings(&self) -> Vec<u8> {
         let pagers =
             PAGERS.iter().map(|(name, value)| format!("builtin export '{name}={value}'\n"));
         let mut script = pagers.collect::<String>().into_bytes();
-        // Our own folder is the last on the PATH that we set.
-        let path = self.added.get(OsStr::new("PATH"));
-        if let Some(own) = path.and_then(|path| std::env::split_paths(path).last()) {
-            let own = shlex::bytes::try_quote(own.as_os_str().as_bytes())?;
-            script.extend([b"[[ :$PATH: == *:", &*own, b":* ]] || PATH+=:", &own, b"\n"].concat());
+        if let Some(own) = own_folder(&self.added) {
+            let own = quote::os_word(own);
+            let own = own.as_bytes();
+            script.extend([b"[[ :$PATH: == *:", own, b":* ]] || PATH+=:", own, b"\n"].concat());
         }
         if let Some(guard) = &self.guard {
             script.extend(guard.after_rc());
@@ -177,7 +178,7 @@ impl Launch {
                 format!("builtin printf %s \"$PATH\" >|\"${{__forge[folder]}}/{path}\"\n").bytes(),
             );
         }
-        Ok(script)
+        script
     }
 }
 

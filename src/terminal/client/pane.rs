@@ -9,9 +9,10 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rustix::process::{Pid, getsid};
 use tokio::time::{Instant, timeout};
 
@@ -19,7 +20,8 @@ use super::link::Link;
 use super::stop::Cause;
 use super::tmux::Tmux;
 use super::unshown::Unshown;
-use crate::terminal::processes::{self, Foreground};
+use crate::processes;
+use crate::terminal::foreground::Foreground;
 use crate::terminal::protocol::{self, Entry, Folder, Phase, Run, State, folder, marks};
 
 const SYNC_PATIENCE: Duration = Duration::from_secs(3);
@@ -90,7 +92,7 @@ impl Pane {
 
     /// Of the shell's process session.
     pub fn leader(&self) -> Option<Pid> {
-        getsid(Some(Pid::from_raw(self.state().pid.max(0))?)).ok()
+        getsid(Some(processes::pid(self.state().pid)?)).ok()
     }
 
     /// The `PATH` that the rc file left.

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use super::launch::Launch;
 use super::name;
@@ -52,7 +54,7 @@ impl Sessions {
     }
 
     pub fn terminal(&self, name: String) -> Arc<Terminal> {
-        let mut terminals = self.terminals.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut terminals = self.terminals.lock();
         if let Some(terminal) = terminals.get(&name) {
             return terminal.clone();
         }

@@ -8,8 +8,7 @@ use rustix::process::{Pid, Signal, getsid, kill_process, kill_process_group, tes
 use tokio::time::{Instant, sleep};
 
 use super::pane::Pane;
-use crate::exec;
-use crate::terminal::processes;
+use crate::processes::{self, pid};
 use crate::terminal::protocol::{Phase, Request};
 
 /// A signal that comes before the shell has handed the terminal to a new program misses it.
@@ -53,7 +52,7 @@ impl Pane {
         let group = foreground.job.first().and_then(|first| pid(first.group)).unwrap_or(shell);
         let outcomes = if group == shell {
             // What `$(…)` starts shares the shell's group, and may have lost its parent.
-            let session = getsid(Some(shell)).map(exec::in_session).unwrap_or_default();
+            let session = getsid(Some(shell)).map(processes::in_session).unwrap_or_default();
             let orphans = session.iter().filter(|it| it.group == shell && it.pid != shell);
             let mut job: HashSet<_> = foreground.job.iter().filter_map(|it| pid(it.pid)).collect();
             job.extend(orphans.map(|it| it.pid));
@@ -87,7 +86,7 @@ impl Pane {
         let leader = match &window {
             Some(window) => pid(window.leader),
             // tmux can't be reached once its socket is deleted, but the shell lives on.
-            None if self.is_live() => pid(self.state().pid).and_then(|it| getsid(Some(it)).ok()),
+            None if self.is_live() => self.leader(),
             None => None,
         };
         if let Some(leader) = leader {
@@ -113,8 +112,9 @@ impl Pane {
 /// Ends the process session of `leader`. Not every system can list that, hence `family`.
 async fn end_processes(leader: Pid, family: &[Pid]) {
     let survivors = || {
-        let mut pids: Vec<_> = exec::in_session(leader).iter().map(|member| member.pid).collect();
-        if !exec::can_be_listed() {
+        let mut pids: Vec<_> =
+            processes::in_session(leader).iter().map(|member| member.pid).collect();
+        if !processes::LISTS_SESSIONS {
             pids.extend(family.iter().filter(|&&pid| test_kill_process(pid).is_ok()));
         }
         pids
@@ -131,9 +131,4 @@ async fn end_processes(leader: Pid, family: &[Pid]) {
             sleep(POLL).await;
         }
     }
-}
-
-/// 0 and below would name groups of processes.
-fn pid(number: i32) -> Option<Pid> {
-    Pid::from_raw(number.max(0))
 }

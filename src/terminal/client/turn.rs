@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::handover::Prompt;
 use super::pane::Pane;
-use crate::terminal::processes::Foreground;
+use crate::terminal::foreground::Foreground;
 use crate::terminal::protocol::{Claim, ENTER, Journal, Lock, Phase, Request, Run, State, folder};
 
 /// If the line editor hasn't drawn the prompt by then, it can't (`exec 2>/dev/null`) or is slow.

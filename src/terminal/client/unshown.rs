@@ -1,7 +1,6 @@
 //! Which of a shell's output this server's replies have not shown.
 
 use std::ops::Range;
-use std::sync::{MutexGuard, PoisonError};
 
 use super::output::Output;
 use super::pane::Pane;
@@ -45,19 +44,19 @@ impl Unshown {
 impl Pane {
     /// The stretches that no reply has shown. The last has no end.
     pub fn unshown(&self) -> Vec<Range<u64>> {
-        self.lock_unshown().stretches.clone()
+        self.unshown.lock().stretches.clone()
     }
 
     pub fn is_all_shown(&self) -> bool {
         let written = self.state().written;
-        self.lock_unshown().stretches.iter().all(|it| it.start >= written)
+        self.unshown.lock().stretches.iter().all(|it| it.start >= written)
     }
 
     pub fn mark_shown(&self, output: &Output, mut shown: Range<u64>) {
         if shown.start > shown.end {
             return;
         }
-        let mut unshown = self.lock_unshown();
+        let mut unshown = self.unshown.lock();
         if let Some(around) = unshown.stretches.iter().find(|it| it.contains(&shown.start))
             && shown.start - around.start <= LONGEST_FILLER
             && output.text(around.start..shown.start).trim().is_empty()
@@ -69,11 +68,7 @@ impl Pane {
 
     /// Whether the gap at this offset is news.
     pub(super) fn tell_gap(&self, gap: u64) -> bool {
-        self.lock_unshown().told_gap.replace(gap) != Some(gap)
-    }
-
-    fn lock_unshown(&self) -> MutexGuard<'_, Unshown> {
-        self.unshown.lock().unwrap_or_else(PoisonError::into_inner)
+        self.unshown.lock().told_gap.replace(gap) != Some(gap)
     }
 }
 

@@ -9,8 +9,9 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::pane::Pane;
-use crate::format::Status;
-use crate::terminal::processes::{Audience, Foreground, Wait};
+use crate::processes::Wait;
+use crate::reply::Status;
+use crate::terminal::foreground::{Audience, Foreground};
 use crate::terminal::protocol::Run;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(15);

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use super::spelling::{spell, spell_checked};
 use super::typed::{Echo, Edited, Editing, Typed};
 use crate::audit::Checked;
-use crate::format::Failure;
 use crate::gate::{Gate, Request};
+use crate::reply::Failure;
 use crate::syntax;
 use crate::terminal::client::Turn;
-use crate::terminal::processes::{Audience, Foreground};
+use crate::terminal::foreground::{Audience, Foreground};
 use crate::terminal::protocol::{Modes, Run};
 
 /// The terminal drops the rest of a longer line, unless the program has a line editor.

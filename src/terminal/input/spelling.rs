@@ -1,6 +1,6 @@
 //! The keys that put lines of text before a reader exactly as they are, and enter them.
 
-use crate::terminal::processes::{Audience, Foreground};
+use crate::terminal::foreground::{Audience, Foreground};
 use crate::terminal::protocol::Modes;
 
 const CLEAR_TERMINAL_LINE: &str = "\x15";

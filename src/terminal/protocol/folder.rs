@@ -3,9 +3,9 @@
 //! `~/.local/state/forge-bash/terminal-1/SOCKET-TERMINAL/` has a lock, and a folder for each shell
 //! that is named by its nonce.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,7 @@ use anyhow::Context;
 use sha2::{Digest, Sha256};
 
 use super::VERSION;
+use crate::home;
 
 pub const SOCKET: &str = "relay";
 /// The relay's state, for the next relay and for servers that come after the last.
@@ -53,19 +54,15 @@ impl Folder {
     }
 
     /// The places that may hold terminals, the better one first. A home may be missing or read-only.
-    pub fn roots() -> Vec<Self> {
-        let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from);
-        let home = std::env::home_dir().map(|home| home.join(".local/state"));
-        let state = [state, home].into_iter().flatten().find(|path| path.is_absolute());
+    pub fn roots() -> [Self; 2] {
         let uid = rustix::process::geteuid().as_raw();
         let spare = std::env::temp_dir().join(format!("forge-bash-terminal-{VERSION}-{uid}"));
-        let state = state.map(|state| state.join(format!("forge-bash/terminal-{VERSION}")));
-        state.into_iter().chain([spare]).map(Self).collect()
+        [Self(home::state().join(format!("terminal-{VERSION}"))), Self(spare)]
     }
 
     /// Makes this folder if it is missing, and refuses one that is a link or open to others.
     pub fn create(&self) -> anyhow::Result<()> {
-        let made = DirBuilder::new().recursive(true).mode(0o700).create(&self.0);
+        let made = home::create_private(&self.0);
         made.with_context(|| format!("cannot create {}", self.0.display()))?;
         anyhow::ensure!(self.is_private(), "{} is not private to this user", self.0.display());
         Ok(())

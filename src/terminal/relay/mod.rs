@@ -15,11 +15,12 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
-use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+use rustix::process::{Signal, kill_process, test_kill_process};
 use rustix::termios::tcgetattr;
 
 use super::protocol::marks::{self, Piece, Scanner};
 use super::protocol::{self, ENTER, Entry, Folder, Mark, Phase, Request, folder};
+use crate::processes;
 use peer::{News, Peer};
 use recorder::Recorder;
 
@@ -220,7 +221,7 @@ impl Relay {
 /// When a pane is killed, the kernel signals only its first process and the foreground job. The
 /// shell is neither, and would go on with a loop for ever.
 fn hang_up_on(shell: i32) {
-    let Some(shell) = Pid::from_raw(shell.max(0)) else { return };
+    let Some(shell) = processes::pid(shell) else { return };
     let _ = kill_process(shell, Signal::HUP);
     let began = Instant::now();
     while test_kill_process(shell).is_ok() && began.elapsed() < SHELL_WIND_DOWN {

@@ -8,8 +8,8 @@ use anyhow::Context;
 
 use super::Tmux;
 use super::windows::owner_option;
-use crate::own_binary;
 use crate::terminal::protocol::Folder;
+use crate::{own_binary, quote};
 
 const SCROLLBACK: u64 = 20_000;
 const COLUMNS: &str = "200";
@@ -130,12 +130,10 @@ fn is_short(scrollback: u64) -> bool {
 fn pipe(pane: &str, folder: &Folder) -> anyhow::Result<Vec<OsString>> {
     let binary =
         own_binary::lasting_or_present_path().context("cannot find the forge-bash binary")?;
-    let binary = binary.as_os_str().as_bytes();
     // The relay takes no settings, and those of whoever started tmux might not parse.
-    let words =
-        [b"/usr/bin/env", &b"-i"[..], binary, b"relay", folder.path().as_os_str().as_bytes()];
-    let mut text = b"exec ".to_vec();
-    for byte in shlex::bytes::try_join(words)? {
+    let mut text = b"exec /usr/bin/env -i ".to_vec();
+    let words = [quote::os_word(binary), "relay".into(), quote::os_word(folder.path())];
+    for &byte in words.join(OsStr::new(" ")).as_bytes() {
         if matches!(byte, b'%' | b'#') {
             text.push(byte);
         }

@@ -13,8 +13,8 @@ use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 
-use crate::exec::Variables;
 use crate::terminal::protocol::folder;
+use crate::variables::Variables;
 pub use windows::Window;
 
 const INSTALL: &str = "install tmux 3.2 or later with `apt install tmux`, `dnf install tmux` or \

@@ -1,13 +1,16 @@
 //! The program that has the terminal: whether it reads, and what text means to it.
 
+mod audience;
+
 use std::fs::File;
 use std::iter::successors;
 use std::path::PathBuf;
 
 use rustix::termios::{InputModes, LocalModes, tcgetattr};
 
-use super::{Audience, Process, Wait};
+use crate::processes::{self, Process, Wait};
 use crate::terminal::protocol::{Folder, State};
+pub use audience::Audience;
 
 #[derive(Debug, Clone)]
 pub struct Foreground {
@@ -48,7 +51,7 @@ impl Foreground {
         // First, since a program that has just taken its input no longer looks as if it waits.
         let has_unread_input = rustix::io::ioctl_fionread(tty).is_ok_and(|count| count > 0);
         let family =
-            Family { members: super::family(state.pid, &state.tty), nonce: folder.nonce() };
+            Family { members: processes::family(state.pid, &state.tty), nonce: folder.nonce() };
         let modes = tcgetattr(tty).ok()?;
 
         let reader = family.reader()?;
@@ -67,7 +70,7 @@ impl Foreground {
             is_own_shell: is_own_shell(reader),
             job: family.in_foreground().filter(|it| !is_own_shell(it)).cloned().collect(),
             shell_below: family.shell_below(reader),
-            directory: super::directory(worker.pid),
+            directory: processes::directory(worker.pid),
             takes_blocks: worker.indents_by_itself()
                 || matches!(family.audience(worker), Audience::Shell | Audience::Remote),
             indents_by_itself: worker.indents_by_itself(),

@@ -1,26 +1,11 @@
-//! The variables that forge-bash gives to commands, on top of the user's.
+//! The variables of a one-shot command, for which no one is there to edit a file or answer a prompt.
 
-use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::Path;
 
-use super::own_name;
+use crate::variables::{self, Variables};
 
-pub type Variables = BTreeMap<OsString, OsString>;
-
-/// In neither backend is anyone there to turn a page.
-pub const PAGERS: &[(&str, &str)] = &[
-    ("PAGER", "cat"),
-    ("GIT_PAGER", "cat"),
-    ("GH_PAGER", "cat"),
-    ("MANPAGER", "cat"),
-    ("SYSTEMD_PAGER", "cat"),
-    ("PSQL_PAGER", "cat"),
-    ("BAT_PAGER", "cat"),
-    ("AWS_PAGER", ""),
-];
-
-/// In a one-shot command no one can edit or answer either, so programs are told not to wait.
+/// These tell programs not to wait for a person.
 const UNATTENDED: &[(&str, &str)] = &[
     ("EDITOR", "false"),
     ("GIT_TERMINAL_PROMPT", "0"),
@@ -50,28 +35,12 @@ const GIT_EDITORS: [(&str, &str); 2] = [
     ("sequence.editor", r#"sh -c "$(git var GIT_EDITOR) \"\$@\"" sh"#),
 ];
 
-/// What the commands of both backends get on top of the user's variables, which are `inherited`.
-pub fn common_variables(inherited: &Variables, trash_dir: Option<&Path>) -> Variables {
-    let mut added: Variables = variables(PAGERS).collect();
-    // Tools such as Prisma refuse their worst commands on seeing it.
-    if inherited.get(OsStr::new("AI_AGENT")).is_none_or(|name| name.is_empty()) {
-        added.insert("AI_AGENT".into(), "forge-bash".into());
-    }
-    if let Some(trash_dir) = trash_dir {
-        added.insert("FORGE_BASH_TRASH_DIR".into(), trash_dir.into());
-    }
-    if let Some(path) = own_name::extended_path(inherited) {
-        added.insert("PATH".into(), path);
-    }
-    added
-}
-
 /// The whole environment of a one-shot command.
 pub fn one_shot_variables(inherited: &Variables, trash_dir: Option<&Path>) -> Variables {
     let mut all = inherited.clone();
     all.retain(|name, _| !NOT_PASSED_ON.iter().any(|dropped| name == dropped));
-    all.extend(common_variables(inherited, trash_dir));
-    all.extend(variables(UNATTENDED));
+    all.extend(variables::added(inherited, trash_dir));
+    all.extend(variables::from_table(UNATTENDED));
     for (key, value) in GIT_EDITORS {
         add_git_setting(&mut all, key, value);
     }
@@ -85,8 +54,4 @@ fn add_git_setting(variables: &mut Variables, key: &str, value: &str) {
     variables.insert(format!("GIT_CONFIG_KEY_{index}").into(), key.into());
     variables.insert(format!("GIT_CONFIG_VALUE_{index}").into(), value.into());
     variables.insert("GIT_CONFIG_COUNT".into(), (u32::from(index) + 1).to_string().into());
-}
-
-fn variables(table: &[(&str, &str)]) -> impl Iterator<Item = (OsString, OsString)> {
-    table.iter().map(|(name, value)| (name.into(), value.into()))
 }

@@ -3,6 +3,35 @@
 use std::process::Command;
 
 use super::{Process, Wait, descend};
+#[cfg(not(target_os = "linux"))]
+pub use untold::{directory, in_session, writing_to};
+
+/// What `ps` doesn't tell.
+#[cfg(not(target_os = "linux"))]
+mod untold {
+    use std::os::fd::OwnedFd;
+    use std::path::PathBuf;
+
+    use rustix::process::{Pid, test_kill_process_group};
+
+    use crate::processes::Member;
+
+    pub fn directory(_pid: i32) -> Option<PathBuf> {
+        None
+    }
+
+    /// The leader stands for whatever is left in its group.
+    pub fn in_session(leader: Pid) -> Vec<Member> {
+        match test_kill_process_group(leader) {
+            Ok(()) => vec![Member { pid: leader, group: leader }],
+            Err(_) => Vec::new(),
+        }
+    }
+
+    pub fn writing_to(_pipes: &[OwnedFd]) -> Vec<Pid> {
+        Vec::new()
+    }
+}
 
 /// The shell and its descendants, each after its parent.
 pub fn family(shell: i32, _tty: &str) -> Vec<Process> {

@@ -1,7 +1,7 @@
-//! The processes under the pane's shell, and whether each waits for the terminal.
+//! Other processes, as the system describes them: their family, their session and what they wait for.
+//!
+//! Linux tells all of it in `/proc`. Elsewhere `ps` tells less.
 
-mod audience;
-mod foreground;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(any(test, not(target_os = "linux")))]
@@ -9,14 +9,17 @@ mod ps;
 
 use std::collections::HashSet;
 
-pub use audience::Audience;
-pub use foreground::Foreground;
-#[cfg(target_os = "linux")]
-pub use linux::{directory, family};
-#[cfg(not(target_os = "linux"))]
-pub use ps::family;
+use rustix::process::Pid;
 
-/// How a process stands to the terminal, from the least to the most sure that it wants input.
+#[cfg(target_os = "linux")]
+pub use linux::{directory, family, in_session, writing_to};
+#[cfg(not(target_os = "linux"))]
+pub use ps::{directory, family, in_session, writing_to};
+
+/// Whether [`in_session`] gives each process. If not, the leader stands for its whole group.
+pub const LISTS_SESSIONS: bool = cfg!(target_os = "linux");
+
+/// How a process stands to a terminal, from the least to the most sure that it wants input.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wait {
     /// It runs, or waits for something else.
@@ -29,6 +32,7 @@ pub enum Wait {
     Reads,
 }
 
+/// A shell, or one of its descendants.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Process {
     pub pid: i32,
@@ -37,15 +41,20 @@ pub struct Process {
     /// The kernel's name for it, which for a script is the script's.
     pub name: String,
     pub arguments: Vec<String>,
-    /// Its process group has the terminal.
+    /// Its process group has the shell's terminal.
     pub in_foreground: bool,
     pub wait: Wait,
 }
 
-/// Only Linux shows another process's directory in a file.
-#[cfg(not(target_os = "linux"))]
-pub fn directory(_pid: i32) -> Option<std::path::PathBuf> {
-    None
+/// A live process of a process session.
+pub struct Member {
+    pub pid: Pid,
+    pub group: Pid,
+}
+
+/// `None` for 0 and below, which a signal would take for groups of processes.
+pub fn pid(number: i32) -> Option<Pid> {
+    Pid::from_raw(number.max(0))
 }
 
 /// How many process groups of the shell's children are in the background.

@@ -3,8 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-/// All that follows this in a refusal is a command, so notes go above it.
-const RESEND: &str = "\n  resend:";
+use crate::policy::Block;
 
 /// The state of a command, as the footer gives it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,7 +26,7 @@ pub struct Reply {
 pub enum Failure {
     /// The policy's refusal.
     #[error("{0}")]
-    Blocked(String),
+    Blocked(Box<Block>),
     /// What went wrong, for each door to introduce in its own way.
     #[error("Error: {0}")]
     Failed(String),
@@ -57,10 +56,11 @@ impl Failure {
 
     /// Adds lines below the message.
     pub fn noting(mut self, notes: impl IntoIterator<Item = String>) -> Self {
-        let lines: String = notes.into_iter().map(|note| format!("\n{note}")).collect();
-        match &mut self {
-            Self::Blocked(text) => text.insert_str(text.find(RESEND).unwrap_or(text.len()), &lines),
-            Self::Failed(text) => text.push_str(&lines),
+        for note in notes {
+            match &mut self {
+                Self::Blocked(block) => block.remark(note),
+                Self::Failed(message) => *message += &format!("\n{note}"),
+            }
         }
         self
     }

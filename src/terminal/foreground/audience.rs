@@ -1,6 +1,6 @@
 //! What a program makes of the text that it is given, by its name.
 
-use super::Process;
+use crate::processes::Process;
 use crate::programs::is_shell;
 
 /// From the least to the most closely checked.

@@ -1,0 +1,174 @@
+//! A command that someone wants to run, and the verdict on it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::audit::{self, Event, Log, Step, Writes};
+use crate::effects::{Context, Effects, Environment};
+use crate::policy::{Block, Policy, Verdict};
+use crate::project::Project;
+use crate::reply::Failure;
+use crate::resend::{self, OwnName};
+use crate::work::{Budget, Limit};
+
+/// The `rule` on record for a command that was refused for its size or depth.
+const LIMIT_RULE: &str = "(limit)";
+
+/// A command that someone wants to run, and where.
+#[derive(Debug)]
+pub struct Request {
+    pub tool: &'static str,
+    pub client: Option<String>,
+    pub command: String,
+    /// An absolute path.
+    pub cwd: PathBuf,
+    pub project: Project,
+    /// The variables that the command will get.
+    pub environment: Arc<Environment>,
+    pub stdin: Option<String>,
+    /// It is typed into a shell on another machine or in a container.
+    pub remote: bool,
+    pub session: Option<String>,
+    /// Its shell finds `forge-bash` by that name, whatever `environment` shows of its `PATH`.
+    pub has_own_name: bool,
+}
+
+/// The `rule` that the log gives for `verdict`, unless that allows the command.
+pub fn refusing_rule(verdict: &Verdict) -> Option<&str> {
+    match verdict {
+        Verdict::Allow => None,
+        Verdict::Block(block) => Some(block.rule()),
+        Verdict::Error(_) => Some(LIMIT_RULE),
+    }
+}
+
+/// That rule and the failure to report, unless `verdict` allows the command.
+pub(super) fn refusal(verdict: Verdict) -> Option<(String, Failure)> {
+    match verdict {
+        Verdict::Allow => None,
+        Verdict::Block(block) => Some((block.rule().into(), Failure::Blocked(block.into()))),
+        Verdict::Error(limit) => Some((LIMIT_RULE.into(), Failure::not_run(limit))),
+    }
+}
+
+impl Request {
+    /// On this machine, in the project around `cwd`, with no input, from no client or session.
+    pub fn new(
+        tool: &'static str,
+        command: String,
+        cwd: PathBuf,
+        environment: Arc<Environment>,
+    ) -> Self {
+        Self {
+            tool,
+            client: None,
+            command,
+            project: Project::around(&cwd),
+            cwd,
+            environment,
+            stdin: None,
+            remote: false,
+            session: None,
+            has_own_name: false,
+        }
+    }
+
+    /// The verdict, with nothing recorded.
+    pub fn judge(&self, policy: &Policy) -> Verdict {
+        self.completed(self.in_context(|context| policy.check(&self.command, context)), policy)
+    }
+
+    /// The verdict, and the paths that the command writes.
+    pub(super) fn assess(&self, policy: &Policy) -> (Verdict, Writes) {
+        self.concluded(self.in_context(|context| policy.assess(&self.command, context)), policy)
+    }
+
+    /// As [`Self::assess`], but `None` if that takes more than a little work.
+    pub(super) fn assess_briefly(&self, policy: &Policy) -> Option<(Verdict, Writes)> {
+        let assessed = self.in_context(|context| policy.assess_briefly(&self.command, context))?;
+        Some(self.concluded(assessed, policy))
+    }
+
+    /// Effects can't leave their thread, so what the log keeps of them is taken here.
+    fn concluded(
+        &self,
+        (verdict, effects): (Verdict, Effects),
+        policy: &Policy,
+    ) -> (Verdict, Writes) {
+        (self.completed(verdict, policy), Writes::of(&effects))
+    }
+
+    /// `verdict`, with advice that works in the shell that the command is for.
+    fn completed(&self, mut verdict: Verdict, policy: &Policy) -> Verdict {
+        if let Verdict::Block(block) = &mut verdict {
+            let own_name =
+                if self.has_own_name { OwnName::bare() } else { OwnName::with(&self.environment) };
+            self.in_context(|context| {
+                resend::complete(block, policy, &self.command, context, &own_name)
+            });
+        }
+        verdict
+    }
+
+    /// The programs that the command would run, on which its verdict rests.
+    pub fn effects(&self, policy: &Policy) -> Effects {
+        self.in_context(|context| policy.effects(&self.command, context, &Budget::default()))
+    }
+
+    /// Judges it and records a refusal, for a short-lived process with no gate and no async runtime.
+    pub fn check_blocking(&self, policy: &Policy) -> Result<(), Failure> {
+        let Some((rule, failure)) = refusal(self.judge(policy)) else { return Ok(()) };
+        let id = audit::new_id();
+        let warning =
+            Log::default().record_blocking(policy.audit(), self.blocked(&id, &rule, None));
+        Err(failure.noting(warning))
+    }
+
+    /// Judges one program that the command `parent` is about to start, and records a refusal.
+    /// A refusal comes with the log's warning, if it could not be recorded.
+    pub fn check_step(
+        &self,
+        policy: &Policy,
+        parent: Option<&str>,
+    ) -> Result<Option<(Block, Option<String>)>, Limit> {
+        let block = match self.in_context(|context| policy.check_step(&self.command, context)) {
+            Verdict::Allow => return Ok(None),
+            Verdict::Error(limit) => return Err(limit),
+            Verdict::Block(block) => block,
+        };
+        let id = audit::new_id();
+        let event = self.blocked(&id, block.rule(), Some(Step::of(parent)));
+        let warning = Log::default().record_blocking(policy.audit(), event);
+        Ok(Some((block, warning)))
+    }
+
+    fn in_context<T>(&self, look: impl FnOnce(&Context) -> T) -> T {
+        // A command acts where its directory really is. One that isn't here is taken as it is given.
+        let real = self.cwd.canonicalize();
+        let mut context = Context::new(real.as_deref().unwrap_or(&self.cwd), &self.environment);
+        (context.stdin, context.remote) = (self.stdin.as_deref(), self.remote);
+        context.project = Some(&self.project);
+        look(&context)
+    }
+
+    pub(super) fn blocked<'a>(
+        &'a self,
+        id: &'a str,
+        rule: &'a str,
+        step: Option<Step<'a>>,
+    ) -> Event<'a> {
+        Event::Block {
+            id,
+            tool: self.tool,
+            command: &self.command,
+            cwd: &self.cwd,
+            project: self.project.on_record(&self.cwd),
+            rule,
+            client: self.client.as_deref(),
+            session: self.session.as_deref(),
+            stdin: self.stdin.as_deref(),
+            remote: self.remote,
+            step,
+        }
+    }
+}
