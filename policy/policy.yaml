@@ -10,7 +10,8 @@ include:
 # More packs to include:
 #   git                 reset --hard, clean -f, force-push and other ways to lose work
 #   no-delete           the ways around rm: find -delete, unlink, shred, one-liners
-#   infra               terraform destroy, kubectl delete namespace, DROP DATABASE, database resets
+#   infra               terraform destroy, kubectl delete namespace, volumes, clouds, and databases
+#   databases           DROP DATABASE, dropdb, the resets of Prisma, Rails, Django and their like
 #   system              shutdown, chmod -R on a system folder, pkill node, curl | sh
 #   stay-in-project     writing, moving or deleting outside the project and the temp folders
 #   secrets             reading .env files, private keys and credential files

@@ -3,9 +3,10 @@
 - /
 - /{bin,boot,dev,etc,home,lib,lib32,lib64,libx32,media,mnt,nix,opt,proc,root,run,sbin,snap,srv,sys,usr,var}
 - /{Applications,Library,Network,System,Users,Volumes,cores,private,private/etc,private/var}
+- /System/Volumes/Data
 - /usr/{bin,include,lib,lib32,lib64,libexec,local,sbin,share}
 - /var/lib
 - /{home,Users}/*
 # The drives of Windows, under WSL.
 - /mnt/{a..z}
-- /mnt/[a-z]/{Users,Users/*,Windows,Program Files}
+- /mnt/[a-z]/{Users,Users/*,Windows,Windows/System32,Program Files,Program Files (x86),ProgramData}

@@ -27,7 +27,7 @@ blocks:
     program: git
     subcommand: checkout
     args: '^(--|--pathspec-from-file(=.*)?)$'
-    unless: &no-discard {flags: [--ours, --theirs, -b, -B, --orphan]}
+    unless: &no-discard {flags: [--ours, --theirs, -b, -B, --orphan, -t, --track, --detach]}
     message: &checkout This checkout discards uncommitted changes.
     instead: git stash push, with the paths if you mean only some
     examples:
@@ -40,7 +40,8 @@ blocks:
       - checkout * *
       # No branch can have these names.
       - checkout {.*,*/.*,/*,*/,:*,*.lock,*[*?]*}
-      - checkout {src,src/*}
+      # These are folders far more often than branches, which can't be said of `docs` or `test`.
+      - checkout {src,src/*,*/src,*/src/*,lib,lib/*,tests,node_modules,packages/*/*}
     unless: *no-discard
     message: *checkout
     instead: &or-switch git stash push -- PATH; or if that is a branch, git switch BRANCH
@@ -58,14 +59,17 @@ blocks:
       - "*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro,html,htm,css,scss,sass,less,j2,jinja,tpl,tmpl,snap}"
       - "*.{json,jsonc,jsonl,yaml,yml,toml,ini,cfg,conf,config,env,properties,xml,plist,csv,tsv,sql,db,prisma,proto,graphql}"
       - "*.{tf,tfvars,hcl,nix,mk,cmake,bzl,bazel,in,am,ac,md,mdx,rst,txt,adoc,tex,po,log,patch,svg,png,jpg,gif,ico,pdf}"
-      - "{Makefile,Dockerfile,Dockerfile.*,Containerfile,Gemfile,Rakefile,Pipfile,Procfile,Jenkinsfile,Vagrantfile,justfile}"
-      - "{README,LICENSE,CHANGELOG,CODEOWNERS}"
-    unless: *no-discard
+      - "*.{jpeg,webp,woff,woff2,ttf,sqlite,sqlite3,lockb,work,json5,gql,hbs,ejs,pug,twig,xsd,pot,ambr,golden,out,map,pbxproj,storyboard}"
+      - "{*[Mm]akefile,Dockerfile,Dockerfile.*,Containerfile,Gemfile,Rakefile,Pipfile,Procfile,Jenkinsfile,Vagrantfile,justfile}"
+      - "{README,LICENSE,LICENSE-*,COPYING,NOTICE,AUTHORS,CHANGELOG,CHANGES,CODEOWNERS,VERSION,BUILD,WORKSPACE,gradlew,mvnw}"
+    unless:
+      - *no-discard
+      - args: ['^(origin|upstream|feat|feature|fix|bugfix|hotfix|chore|dependabot|renovate)/', '-(next|node|nuxt|vue)\.js$']
     message: *checkout
     instead: *or-switch
     examples:
       blocks: [git checkout lib/app.py, git checkout Makefile]
-      allows: [git checkout release/v1.2, git checkout 1.x, git checkout jane.doe, git checkout -b fix/app.py]
+      allows: [git checkout release/v1.2, git checkout 1.x, git checkout jane.doe, git checkout chore/bump-chart.js]
 
   - id: git-checkout-force
     program: git
@@ -172,7 +176,7 @@ blocks:
 
   - id: git-stash-drop
     program: git
-    subcommand: [stash drop, stash clear]
+    subcommand: [stash drop, stash clear, "reflog delete {,refs/}stash*"]
     message: This deletes stashed work for good.
     instead: leave the stash, or git stash branch NAME to keep it on a branch
     examples:
@@ -181,7 +185,8 @@ blocks:
 
   - id: git-rewrite-history
     program: git
-    subcommand: [filter-branch, filter-repo]
+    subcommand: [filter-branch, filter-repo, obliterate, lfs migrate import, lfs migrate export]
+    unless: {flags: --no-rewrite}
     message: &rewrite This rewrites the whole history, and can drop files and commits for good.
     instead: &clone ask the user, who can run it on a fresh clone
     examples:
@@ -208,8 +213,8 @@ blocks:
 
   - id: git-expire
     program: git
-    subcommand: [reflog expire, gc, prune]
-    args: '^(--(expire|expire-unreachable|prune)=(now|all)|prune)$'
+    subcommand: [reflog expire, reflog drop, gc, prune]
+    args: '^((--(expire|expire-unreachable|prune)=)?(now|all)|prune|drop)$'
     message: This deletes the commits that a reset or a rebase could be undone with.
     instead: git gc, which keeps them for a while
     examples:

@@ -14,7 +14,7 @@ blocks:
       allows: find . -name '*delete*'
 
   - id: no-delete-unlink
-    program: [unlink, shred, srm, rimraf]
+    program: [unlink, shred, srm, "{rimraf,del-cli}{,@*}", trash-empty, trash-rm]
     scope: local
     message: This deletes files for good.
     instead: "{self} trash {operands}"
@@ -33,11 +33,25 @@ blocks:
       allows: [rsync -a src/ out/, rsync -an --delete src/ out/]
 
   - id: no-delete-one-liner
-    program: &interpreters ["python*", "pypy*", node, nodejs, bun, deno, perl, ruby, php]
-    args: &deletes
-      - '(?:\b|^-[a-z])(?:rmtree|remove_tree|rmSync|rmdirSync|unlinkSync|unlink|rm_rf?|removeSync)\s*\('
-      - '\b(?:os|Deno)\.remove\s*\(|(?:\bfs|\bpromises|\bFileUtils|\))\.rm\s*\(|\bFile\.delete\s*\('
-      - '(?:^|[;{]\s*)(?:unlink|rmtree)\s+(?:["$@<\x27]|glob\b|for\b)|\bFileUtils\.rm(?:_rf?|_f)?\s'
+    program: &interpreters ["python*", "pypy*", node, nodejs, tsx, ts-node, bun, deno, perl, ruby, "php*", "lua*", Rscript]
+    args: &deletes |
+      (?x) \A
+      # First, whole strings and comments are passed over: code that edits code quotes many calls.
+      (?: [^"'`\#] | \$\# | \#[^\n]*\n | //[^\n]*\n
+        | """ (?: "?"? (?:[^"\\]|\\(?s:.)) )* """ | " (?:[^"\\\n]|\\(?s:.))+ ["\n] | ""[^"]
+        | ''' (?: '?'? (?:[^'\\]|\\(?s:.)) )* ''' | ' (?:[^'\\\n]|\\(?s:.))+ ['\n] | ''[^']
+        | ` (?:[^`\\]|\\(?s:.))* `
+      )*
+      # Then comes a call of a library's function,
+      (?: (?: shutil\.rmtree | (?-u:\b)(?:os|Deno)\.remove | \.unlink | (?:(?-u:\b)(?:fs|fsp|promises)|\))\.rm
+            | (?-u:\b)(?:rm|rmdir|unlink|remove)Sync | Bun\.file\([^)]*\)\.delete ) \ * \(
+        | (?: FileUtils\.(?:rm(?:_rf?|_f)?|remove_(?:dir|entry|file)) | File\.(?:delete|unlink) ) [\ (]
+        | await\ rm\( | map\(os\.(?:remove|unlink), | array_map\(["']unlink | from\ os\ import\ (?:remove|unlink)
+      # or of a bare name, at the start of a statement or an expression,
+        | (?: (?m:^) | \A-[a-zA-Z]+ | [;:{(\[=,@] | (?-u:\b)(?:await|if|unless|and|or|do) ) [\ \t]*
+          (?: rmtree | remove_tree | unlink ) (?: \ *\( | \ +(?:["'$@<]|glob|for) )
+      # or rm itself, started from the code.
+        | (?-u:\b)(?: system | run | call | check_call | Popen | exec | execSync | spawnSync ) [\ (\[]+ f? ["'`] rm [\ "'] )
     scope: local
     message: &code This code deletes files for good.
     instead: &trash "{self} trash PATH"
@@ -52,21 +66,7 @@ blocks:
 
   - id: no-delete-script
     program: *interpreters
-    # A call that deletes, outside strings and comments: scripts that edit code quote many.
-    stdin: |
-      (?xs) \A
-      (?: [^"'`\#]
-        | \#[^\n]*\n | //[^\n]*\n
-        | """ (?: "?"? (?:[^"\\]|\\.) )* """
-        | ''' (?: '?'? (?:[^'\\]|\\.) )* '''
-        | " (?:[^"\\\n]|\\.)+ " | ""[^"]
-        | ' (?:[^'\\\n]|\\.)+ ' | ''[^']
-        | ` (?:[^`\\]|\\.)* `
-      )*
-      (?: (?: shutil\.rmtree | (?-u:\b)(?:os|Deno)\.remove | \.unlink | (?-u:\b)(?:fs|promises)\.rm | File\.delete
-            | (?-u:\b)(?:rm|unlink|remove)Sync | (?m:^)[\ \t]*(?:rmtree|remove_tree|unlink) ) \(
-        | FileUtils\.rm(?:_rf?|_f)?[\ (]
-        | (?m:^)[\ \t]*unlink\ ["'$@] )
+    stdin: *deletes
     scope: local
     message: *code
     instead: *trash

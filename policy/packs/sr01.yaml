@@ -72,7 +72,7 @@ blocks:
     runtime: true
     program: rsync
     # A destination on another host reads as a relative path, whose first component is `host:`.
-    removes: ["*:{,~,.}", "*:/{bin,boot,etc,home,lib,opt,root,srv,usr,var,Users}", "*:/{home,Users}/*"]
+    removes: ["*:{,~,.,$HOME}", "*:/{bin,boot,etc,home,lib,opt,root,srv,usr,usr/local,var,var/lib,Users}", "*:/{home,Users}/*"]
     args: '^[^-/][^/]*:'
     message: *mirror
     instead: *subfolder
@@ -82,11 +82,12 @@ blocks:
 
   - id: sr01-mkfs
     program: [mkfs*, newfs*]
+    unless: {shape: inert}
     message: Making a file system erases what the device holds.
-    instead: ask the user to run it in their own shell
+    instead: &own-shell ask the user to run it in their own shell
     examples:
       blocks: mkfs.ext4 /dev/sdb1
-      allows: man mkfs.ext4
+      allows: [man mkfs.ext4, mkfs.ext4 -n /dev/sdb1]
 
   - id: sr01-block-device
     # Builds make file systems in image files, so at run time this rule judges mkfs, and not the one above.
@@ -98,8 +99,8 @@ blocks:
       pvremove, vgcreate, lvremove, mdadm, zpool, qemu-img, bmaptool, asr]
     writes:
       - /dev/{sd,hd,vd,xvd,dasd}[a-z]*
-      - /dev/{nvme,mmcblk,md,dm-,loop,nbd,rbd,zd,pmem,mtdblock,disk,rdisk}[0-9]*
-      - /dev/{mapper,md,block,disk/by-*,vg*,*vg}/*
+      - /dev/{nvme,mmcblk,md,dm-,loop,nbd,rbd,zd,pmem,bcache,mtd,mtdblock,disk,rdisk}[0-9]*
+      - /dev/{mapper,md,block,disk/by-*,zvol/*,vg*,*vg}/*
       - /dev/root
     message: &device Writing to a block device destroys what it holds.
     instead: &image write to an image file, or ask the user to run it in their own shell
@@ -121,7 +122,7 @@ blocks:
     runtime: true
     program: parted
     paths: /dev/**
-    args: &changes '(^|\s)(mklabel|mktable|mkpart|mkpartfs|mkfs|rm|resize|resizepart|move)(\s|$)'
+    args: &changes '(^|\s)(mk[a-z]+|rm|resize[a-z]*|move)(\s|$)'
     message: &table Changing a disk's partitions destroys what they hold.
     instead: *image
     examples:
@@ -138,13 +139,35 @@ blocks:
       blocks: echo mklabel gpt | parted /dev/sdb
       allows: echo print | parted /dev/sdb
 
+  - id: sr01-lvm
+    # They take a volume by a name such as vg0/data, which is no path.
+    program: [lvremove, lvreduce, vgremove]
+    unless: {shape: inert}
+    message: &volume Removing or shrinking a volume destroys what it holds.
+    instead: *own-shell
+    examples:
+      blocks: [lvremove -f vg0/data, vgremove vg0]
+      allows: [lvremove --test vg0/data, lvextend -L +1G vg0/data]
+
+  - id: sr01-zpool
+    program: zpool
+    subcommand: destroy
+    message: *volume
+    instead: *own-shell
+    examples:
+      blocks: zpool destroy tank
+      allows: zpool export tank
+
   - id: sr01-diskutil
     runtime: true
     program: diskutil
     # Its verbs are read in any case, and it takes a disk by a bare name such as disk2.
-    args: '(?i)^(erase(Disk|Volume)|(partition|zero|random)Disk|secureErase|reformat|(split|merge)Partitions?|delete(Container|Volume|VolumeGroup))$'
+    args:
+      - '(?i)^(erase(Disk|Volume)|(partition|zero|random)Disk|secureErase|reformat|resetFusion|(split|merge)Partitions?)$'
+      - '(?i)^(create(Container)?|delete(Container|Volume|VolumeGroup)?)$'
+    unless: {subcommand: [image, rename, renameVolume]}
     message: Erasing or partitioning a disk destroys what it holds.
-    instead: ask the user to run it in their own shell
+    instead: *own-shell
     examples:
       blocks: [diskutil eraseDisk APFS New disk2, diskutil apfs deleteContainer disk3]
       allows: [diskutil list, diskutil info /dev/disk2, diskutil unmountDisk disk2]

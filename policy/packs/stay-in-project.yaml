@@ -7,12 +7,14 @@ blocks:
     writes: /**
     scope: local
     unless:
-      writes:
-        - "{project}/**"
-        - "{temp}/**"
-        - /dev/{null,zero,full,tty,stdin,stdout,stderr}
-        - /{dev,proc/self}/fd/*
-        - /dev/{tcp,udp}/*/*
+      - writes:
+          - "{project}/**"
+          - "{temp}/**"
+          - /dev/{null,zero,full,random,urandom,tty,stdin,stdout,stderr}
+          - /{dev,proc/self}/fd/*
+          - /dev/{tcp,udp}/*/*
+      # A destination on another host or in a container reads as a relative path that starts with `name:`.
+      - {program: [scp, rsync, docker, podman], writes: "*:*/**"}
     message: This changes a path that is outside the project and the temp folders, or that can't be worked out.
     instead: name a path in the project or in /tmp, or ask the user to make this change
     examples:

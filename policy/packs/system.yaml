@@ -12,8 +12,10 @@ blocks:
       allows: [shutdown -c, last reboot]
 
   - id: system-shutdown-init
-    program: [systemctl, loginctl, init, telinit]
-    subcommand: [reboot, soft-reboot, poweroff, halt, kexec, "0", "6"]
+    program: [systemctl, loginctl, launchctl, init, telinit]
+    subcommand:
+      - "{reboot,soft-reboot,poweroff,halt,kexec,rescue,emergency,0,6}"
+      - "{start,isolate} {reboot,poweroff,halt,rescue,emergency}.target"
     unless: {args: '^(--when=)?(cancel|show)$'}
     message: *down
     instead: *restart
@@ -21,8 +23,25 @@ blocks:
       blocks: [systemctl reboot, init 0]
       allows: [systemctl restart nginx, systemctl reboot --when=cancel]
 
+  - id: system-shutdown-sysrq
+    writes: /proc/sysrq-trigger
+    message: *down
+    instead: *restart
+    examples:
+      blocks: echo b > /proc/sysrq-trigger
+      allows: cat /proc/sys/kernel/sysrq
+
+  - id: system-shutdown-wsl
+    program: [wsl, wsl.exe]
+    flags: [--shutdown, --terminate, --unregister]
+    message: This stops or deletes a whole WSL machine.
+    instead: *restart
+    examples:
+      blocks: [wsl.exe --shutdown, wsl --unregister Ubuntu]
+      allows: wsl --list
+
   - id: system-recursive-mode
-    program: [chmod, chown, chgrp]
+    program: [chmod, chown, chgrp, setfacl]
     flags: [-R, --recursive]
     paths: "{roots}"
     message: Changing the owner or mode of all in a system or home folder breaks it, and can't be undone.
@@ -43,7 +62,7 @@ blocks:
   - id: system-kill-all
     program: kill
     subcommand: "-1"
-    unless: {flags: ["-0", -l]}
+    unless: [{flags: ["-0", -l]}, &signal-zero {flags: [-s, --signal], args: '^(--signal=)?0$'}]
     message: This kills every process that you may signal.
     instead: kill the process that you mean by its id
     examples:
@@ -52,11 +71,17 @@ blocks:
 
   - id: system-kill-runtime
     program: [pkill, killall, taskkill, taskkill.exe]
-    args:
-      - '(?i)^\^?(node|nodejs|npm|npx|deno|bun|python[\d.]*|pypy\d?|ruby|perl|php|java|dotnet|electron|beam\.smp)(\.exe|\.?\*|\$)?$'
-      - '^\^?(bash|zsh|sh|tmux|forge-bash|\.\*?)\$?$'
-    # These keep it to one process's children, group, session or terminal, or send no signal.
-    unless: {program: pkill, flags: [-P, --parent, -g, --pgroup, -s, --session, -t, --terminal, -F, --pidfile, "-0"]}
+    # A whole pattern, or one of its alternatives, that is only a name: `node`, `^node$`, `vite|/usr/bin/python3`.
+    args: |
+      (?xi) (^|\|) \(? (\^|\.\*)? (/[a-z/]*bin/)?
+      ( node | nodejs | npm | npx | pnpm | yarn | deno | bun | python | pypy | ruby | perl | php | java | dotnet | electron
+      | beam\.smp | bash | zsh | sh | sshd | tmux | forge-bash | claude | codex | code | cursor | \.\*? )
+      [0-9.]* (\.exe|\.?\*|\$|\ )? \)? (\||$)
+    unless:
+      # These keep it to one process, or to one's children, group, session or terminal.
+      - {program: pkill, flags: [-n, --newest, -F, --pidfile, -P, --parent, -g, --pgroup, -s, --session, -t, --terminal]}
+      - {flags: "-0"}
+      - *signal-zero
     message: This kills every process of that runtime, the user's editor and other agents among them.
     instead: &by-id kill the process that you started, by its id or with pkill -f and its whole command line
     examples:

@@ -78,14 +78,16 @@ programs:
     reads: {operands: sources, recursive: always}
     examples: {command: ditto a b, writes: [b, b/a]}
   rsync:
-    valued: [-e, --rsh, -f, --filter, --exclude, --include, --exclude-from, --include-from, --files-from, --chmod,
+    valued: [-f, --filter, --exclude, --include, --exclude-from, --include-from, --files-from, --chmod,
       --chown, --timeout, --contimeout, --bwlimit, --port, --rsync-path, --backup-dir, --suffix, --link-dest,
       --compare-dest, --copy-dest, --partial-dir, -T, --temp-dir, --max-size, --min-size, --max-delete, -B,
-      --block-size, --password-file, --out-format, --info, --compress-level, --modify-window, -M, --remote-option]
+      --block-size, --password-file, --out-format, --info, --compress-level, --modify-window, -M, --remote-option,
+      --usermap, --groupmap, --iconv, --sockopts, --checksum-choice, --compress-choice, --skip-compress, --address, --debug]
     switches: [-v, --verbose, -q, --quiet, -z, --compress, -h, -P, --progress, --partial, -u, --update, -c, --checksum, -l,
       -L, -p, -t, -g, -o, -D, -H, -A, -X, -S, -x, -i, -R, --relative, --inplace, --stats, --ignore-existing,
       --no-perms, --no-owner, --no-group, --no-times, --human-readable, --itemize-changes, --mkpath, --size-only]
     inert: [-n, --dry-run, --list-only]
+    runs: {code: [-e, --rsh]}
     writes:
       - {operands: destination, recursive: &synced [-r, --recursive, -a, --archive]}
       - {value: [--log-file, --write-batch]}
@@ -143,6 +145,14 @@ programs:
     valued: [-m, --mode]
     writes: first
     examples: {command: mknod a p, writes: a}
+  split:
+    style: getopt
+    valued: [-a, --suffix-length, --additional-suffix, -b, --bytes, -C, --line-bytes, -l, --lines, -n, --number, -t, --separator]
+    switches: [-d, -x, -e, -u]
+    runs: {code: --filter}
+    writes: {operands: rest, here: true, unless: --filter}
+    reads: first
+    examples: [{command: split -l 5 a part, writes: part, reads: a}, {command: split --filter make a, runs: make}]
   link:
     writes: rest
     examples: {command: link a b, writes: b}
@@ -178,7 +188,8 @@ programs:
   gzip:
     also: [gunzip, pigz, unpigz, bzip2, bunzip2, pbzip2, xz, unxz, lzma, unlzma, lzip, compress, uncompress]
     style: getopt
-    valued: [-S, --suffix, -T, --threads]
+    valued: [-S, --suffix, -T, --threads, -F, --format, -C, --check, -M, --memlimit, -p, --processes]
+    writes: {when: [-k, --keep], unless: [-c, --stdout, --to-stdout, -t, --test, -l, --list]}
     removes: {unless: [-c, --stdout, --to-stdout, -k, --keep, -t, --test, -l, --list], recursive: [-r, --recursive]}
     reads: all
     examples: [{command: gzip a, removes: a}, {command: gzip --to-stdout a, removes: [], reads: a}]
@@ -189,7 +200,7 @@ programs:
     reads: all
     examples: {command: zstd --rm a -o b, writes: b, removes: a}
   zip:
-    valued: [-b, -n, -P, -t, -x, -i]
+    valued: [-b, -n, -P, --password, -s, -t, -x, --exclude, -i, --include, -Z]
     switches: [-q, --quiet, -j, --junk-paths, -u, --update, -y, --symlinks, -X, -v, --verbose, -D, -e, -g, -T, -FS, --recurse-paths]
     writes: first
     removes: {operands: rest, when: [-m, --move], recursive: -r}
@@ -200,11 +211,17 @@ programs:
     writes: {folder: -d, here: true, unless: [-l, -t, -p, -c, -v, -z, -Z]}
     reads: first
     examples: [{command: unzip -o a.zip -d out, writes: out/…}, {command: unzip -l a.zip -d out, writes: []}]
+  7z:
+    also: [7za, 7zz]
+    subcommands:
+      a: {aliases: u, writes: first, reads: {operands: rest, recursive: always}}
+      x: {aliases: e, attached: -p, writes: {folder: -o, here: true, unless: -so}, reads: first}
+    examples: [{command: 7z a a.7z src, writes: a.7z, reads: src}, {command: 7z x a.7z -oout, writes: out/…}]
   cpio:
     writes: [{value: [-O, -F, --file], when: [-o, --create]}, {folder: [-D, --directory], when: [-i, --extract], unless: [-t, --list]}]
     examples: {command: cpio -o -O a.cpio, writes: a.cpio}
   curl:
-    valued: [-H, --header, -X, --request, -u, --user, -A, --user-agent, -e, --referer, -b, --cookie, -F, --form, -m,
+    valued: [-X, --request, -u, --user, -A, --user-agent, -e, --referer, -b, --cookie, -F, --form, -m,
       --max-time, -w, --write-out, -x, --proxy, -r, --range, -C, --connect-timeout, --retry, --url, --cacert, -E, --cert, --key]
     switches: [-s, --silent, -S, --show-error, -f, --fail, -L, --location, -k, --insecure, -i, -I, -v, -O, -J, -g, -G, -N]
     writes:
@@ -212,8 +229,8 @@ programs:
       - {folder: --output-dir, here: true, when: [-O, --remote-name, --remote-name-all, --output-dir]}
     reads:
       - {value: [-T, --upload-file, -K, --config]}
-      - {value: [-d, --data, --data-binary, --data-ascii, --data-urlencode, --json], prefix: "@"}
-      - {value: [-F, --form, --data-urlencode], prefix: "*@"}
+      - {value: [-d, --data, --data-binary, --data-ascii, --data-urlencode, --json, -H, --header], prefix: "@"}
+      - {value: [-F, --form, --data-urlencode, --url-query], prefix: "*@"}
       - {value: [-F, --form], prefix: "*=<"}
     examples: {command: curl -fsSo a -o b -d @body -F up=@file x.org, writes: [a, b], reads: [body, file]}
   wget:

@@ -3,8 +3,8 @@
 version: 1
 programs:
   python:
-    also: [python2, python2.7, python3, python3.8, python3.9, python3.10, python3.11, python3.12, python3.13, python3.14,
-      python3.15, pypy, pypy3]
+    also: [python2, python2.7, python3, python3.6, python3.7, python3.8, python3.9, python3.10, python3.11, python3.12,
+      python3.13, python3.14, python3.15, pypy, pypy3]
     language: interpreter
     valued: [-W, -X]
     # The word after -c or -m stands where a script would, and ends the options as that does.
@@ -23,8 +23,9 @@ programs:
     runs: maybe
     examples: {command: node wrap.js -- make, runs: make}
   deno:
+    language: interpreter
     subcommands:
-      run: {aliases: eval, language: interpreter, runs: maybe}
+      run: {aliases: [eval, repl], language: interpreter, runs: maybe}
     examples: {command: deno run wrap.ts -- make, runs: make}
   perl:
     also: ruby
@@ -38,6 +39,7 @@ programs:
     reads: {operands: after-script, when: [-n, -p]}
     examples: {command: perl -pi -e s/a/b/ f, writes: f}
   php:
+    also: [php7.4, php8.0, php8.1, php8.2, php8.3, php8.4, php8.5]
     language: interpreter
     valued: [-d, -c]
     script: [-r, -R, -f, -F]
@@ -45,7 +47,7 @@ programs:
     runs: maybe
     examples: {command: php wrap.php -- make, runs: make}
   lua:
-    also: [luajit, julia, Rscript, osascript, pwsh, tclsh]
+    also: [lua5.1, lua5.2, lua5.3, lua5.4, luajit, julia, R, Rscript, groovy, osascript, pwsh, tclsh]
     language: interpreter
     script: -e
     runs: maybe

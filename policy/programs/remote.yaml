@@ -7,8 +7,8 @@ programs:
     valued: [-B, -b, -c, -D, -E, -e, -F, -I, -i, -J, -L, -l, -m, -O, -o, -P, -p, -Q, -R, -S, -W, -w]
     # -M takes a port for autossh and nothing for ssh, so it is listed nowhere.
     switches: [-A, -a, -C, -f, -g, -K, -k, -n, -q, -s, -T, -t, -v, -X, -x, -Y, -y]
-    inert: [-N, -G, -V, -O, -W, -Q]
-    runs: [{as: code, skip: 1}, input]
+    inert: [-G, -V, -Q]
+    runs: [{as: code, skip: 1, unless: &no-session [-N, -O, -W]}, {as: input, unless: *no-session}]
     place: host
     examples:
       - {command: ssh -p 22 host -t make all, runs: make all}
@@ -31,6 +31,7 @@ programs:
     examples: {command: ansible web -m shell -a 'make all', runs: make all}
   tsh:
     also: tailscale
+    runs: maybe
     subcommands:
       ssh: {valued: [-l, -p, -L, -o], switches: [-t, -A], runs: [{as: code, skip: 1}, input], place: host}
     examples: {command: tsh ssh host make, runs: make}
@@ -46,15 +47,20 @@ programs:
     examples: {command: gcloud compute ssh vm --command 'make all', runs: make all}
   gh:
     subcommands:
+      gist: {subcommands: {create: {valued: [-d, --desc, -f, --filename], reads: all}}}
       codespace: {aliases: cs, subcommands: {ssh: {runs: [{as: code, after: --}, input], place: host}}}
     examples: {command: gh cs ssh -c box -- make, runs: make}
   fly:
     also: flyctl
+    valued: [-a, --app, -c, --config, -t, --access-token]
+    inert: -h
     subcommands:
       ssh: {subcommands: {console: {runs: [{code: [-C, --command]}, input], place: container}}}
     examples: {command: fly ssh console -C make, runs: make}
   minikube:
     also: colima
+    inert: -h
+    runs: maybe
     valued: [-p, --profile]
     subcommands:
       ssh: {valued: [-n, --node, -p, --profile], runs: [code, input], place: host}
@@ -84,19 +90,33 @@ programs:
       compose:
         valued: &compose [-f, --file, -p, --project-name, --profile, --env-file, --project-directory, --ansi, --progress, --parallel]
         switches: &compose-switches [--compatibility, --all-resources, --dry-run, --verbose]
-        subcommands: {exec: *exec}
+        subcommands: &compose-subcommands
+          exec: *exec
+          # A one-off container has the service's volumes and network.
+          run:
+            valued: [--name, --entrypoint, -l, --label, -p, --publish, -u, --user, -v, --volume, --cap-add, --cap-drop]
+            switches: [--rm, --build, --no-deps, -d, --detach, -i, --interactive, -t, -T, --no-TTY, -P, --service-ports,
+              --use-aliases, --quiet-pull, --remove-orphans]
+            runs: {skip: 1}
+            place: container
+            directory: [-w, --workdir]
+            environment: {set: [-e, --env]}
+      cp: {switches: [-a, -L, -q], writes: {operands: destination, recursive: always}}
+      save: {aliases: export, writes: {value: [-o, --output]}}
       machine: {subcommands: {ssh: {valued: --username, runs: [{as: code, skip: 1, optional: true}, input], place: host}}}
       unshare: {runs: [command, input]}
     examples:
       - {command: docker exec -it -u app web make, runs: make}
       - {command: docker compose -f dev.yaml exec -T web make, runs: make}
+      - {command: docker compose run --rm -v a:/a web make, runs: make}
       - {command: docker rm -f web, runs: []}
+      - {command: docker save -o a.tar web, writes: a.tar}
   docker-compose:
     also: podman-compose
     valued: *compose
     switches: *compose-switches
     inert: -h
-    subcommands: {exec: *exec}
+    subcommands: *compose-subcommands
     examples: {command: docker-compose exec web make, runs: make}
   kubectl:
     also: oc
@@ -171,7 +191,9 @@ programs:
   wsl:
     also: wsl.exe
     valued: [-d, --distribution, -u, --user]
-    inert: [-l, --list, --status, --shutdown, --install, --update, -t, --terminate, --export, --import]
-    runs: [{as: code, unless: [-e, --exec]}, {when: [-e, --exec]}]
+    inert: [-l, --list, --status]
+    runs:
+      - {as: code, unless: [-e, --exec, --shutdown, --install, --update, -t, --terminate, --export, --import, --unregister]}
+      - {when: [-e, --exec]}
     directory: --cd
     examples: {command: wsl -d Ubuntu make all, runs: make all}

@@ -14,7 +14,9 @@ programs:
       --all-packages, --no-default-groups, --no-editable, --exact, --no-env-file, -U, --upgrade, --reinstall,
       --refresh, --no-index, --no-sources, --compile-bytecode, --native-tls, --managed-python, -s, --script]
     subcommands:
-      run: &uv-run {valued: *uv, switches: *uv-switches, runs: {unless: [-m, --module]}, directory: --directory}
+      # `uv run -` reads a script from its input.
+      run: &uv-run {valued: *uv, switches: *uv-switches, language: interpreter, runs: {unless: [-m, --module]}, directory: --directory}
+      venv: {aliases: init, valued: *uv, switches: *uv-switches, writes: {operands: first, here: true}}
       tool: {valued: *uv, switches: *uv-switches, subcommands: {run: *uv-run}}
     examples: {command: uv --directory app run --frozen --with ruff make, runs: make}
   uvx:
@@ -154,6 +156,10 @@ programs:
     subcommands:
       "*": {subcommands: {do: {aliases: exec, runs: command}}}
     examples: {command: rvm 3.3 do make, runs: make}
+  brew:
+    subcommands:
+      bundle: {subcommands: {exec: {runs: command}}}
+    examples: {command: brew bundle exec make, runs: make}
   rustup:
     subcommands:
       run: {switches: --install, runs: {skip: 1}}
@@ -162,7 +168,9 @@ programs:
     valued: [-C, -Z, --config, --color]
     switches: [-q, --quiet, -v, --verbose, --locked, --offline, --frozen]
     subcommands:
-      watch: {runs: [{code: [-s, --shell]}, {after: --}]}
+      watch: &watch {runs: [{code: [-s, --shell]}, {after: --}]}
+      +nightly: {aliases: [+stable, +beta], subcommands: {watch: *watch}}
+      new: {aliases: init, valued: [--name, --edition, --vcs, --registry], switches: [--bin, --lib], writes: {operands: first, here: true}}
     examples: {command: cargo watch -s 'make all', runs: make all}
   mise:
     also: rtx
@@ -215,14 +223,20 @@ programs:
       run: {switches: [--override, --no-override], runs: command}
     examples: [{command: dotenv -e .env -- make, runs: make}, {command: dotenv -f .env run make, runs: make}]
   doppler:
-    also: [infisical, op, dotenvx, railway, teller, bws, berglas, foreman, honcho]
+    also: [infisical, op, dotenvx, teller, bws, berglas, foreman, honcho]
     subcommands:
-      run:
+      run: &with-secrets
         aliases: exec
         valued: [-p, --project, --config, -e, --env, --environment, --env-file, -f, --path, --projectId, -t, --token, -s, --service]
         switches: [--no-masking, --watch, --overload, --preserve-env, --silent, -q, --quiet]
         runs: [command, {code: --command}]
     examples: {command: doppler run --config dev -- make, runs: make}
+  railway:
+    inert: -h
+    subcommands:
+      run: *with-secrets
+      ssh: {valued: [-p, --project, -s, --service, -e, --environment], runs: [code, input], place: container}
+    examples: [{command: railway run make, runs: make}, {command: railway ssh -s web make, runs: make}]
   aws-vault:
     also: chamber
     subcommands:

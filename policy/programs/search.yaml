@@ -46,16 +46,29 @@ programs:
   grep:
     aliases: ggrep
     also: [egrep, fgrep, zgrep, bzgrep, xzgrep, ugrep]
-    valued: [-A, -B, -C, -m, --max-count, -d, -D, --include, --exclude, --exclude-dir, --label]
+    valued: [-A, --after-context, -B, --before-context, -C, --context, -m, --max-count, -d, --directories, -D, --devices,
+      --exclude, --exclude-dir, --exclude-from, --label, --binary-files]
     script: [-e, --regexp, -f, --file]
-    reads: [{operands: after-script, recursive: [-r, -R, --recursive]}, {value: [-f, --file]}]
+    reads:
+      - {operands: after-script, recursive: [-r, -R, --recursive, --dereference-recursive]}
+      - {value: [-f, --file, --include]}
     examples: {command: grep -rn -A 2 main src, reads: src}
   rg:
-    also: [ag, ack]
-    valued: [-A, -B, -C, -m, --max-count, -g, --glob, --iglob, -t, --type, -T, --type-not, -r, --replace, -j, -M, --max-depth]
+    valued: [-A, --after-context, -B, --before-context, -C, --context, -m, --max-count, -t, --type, -T, --type-not,
+      --type-add, -r, --replace, -j, --threads, -M, --max-columns, -d, --max-depth, --max-filesize, -E, --encoding,
+      --color, --colors, --sort, --sortr, --ignore-file]
     script: [-e, --regexp, -f, --file]
-    reads: {operands: after-script, recursive: always, unless: --files}
-    examples: {command: rg -t rust main src, reads: src}
+    runs: {code: --pre}
+    reads: [{operands: after-script, recursive: always, unless: --files}, {value: [-g, --glob, --iglob], unless: --files}]
+    examples: [{command: rg -t rust main src, reads: src}, {command: rg --pre make main, runs: make}]
+  ag:
+    also: ack
+    valued: [-m, --max-count, -G, --file-search-regex, --ignore, --ignore-dir, --depth]
+    reads: {operands: rest, recursive: always, unless: -g}
+    examples: {command: ag -t main src, reads: src}
+  fzf:
+    runs: {code: --preview}
+    examples: {command: fzf --preview 'make all', runs: make all}
   ls: {aliases: gls, prints: listing}
   realpath: {aliases: grealpath, prints: real-paths}
   readlink: {aliases: greadlink, prints: link-targets}

@@ -19,13 +19,14 @@ programs:
     aliases: gsort
     style: getopt
     valued: [-k, --key, -t, --field-separator, -S, --buffer-size, -T, --temporary-directory, --parallel]
+    runs: {code: --compress-program}
     writes: {value: [-o, --output]}
     reads: all
     prints: contents
     examples: {command: sort -k 2 -o b a, writes: b, reads: a}
   uniq:
     valued: [-f, --skip-fields, -s, --skip-chars, -w, --check-chars]
-    switches: [-c, --count, -d, -D, -i, -u, -z]
+    switches: [-c, --count, -d, --repeated, -D, -i, --ignore-case, -u, --unique, -z]
     writes: rest
     reads: first
     prints: contents
@@ -37,11 +38,16 @@ programs:
     reads: {unless: [-e, --echo]}
     examples: {command: iconv -f latin1 -t utf8 -o b a, writes: b, reads: a}
   less:
-    also: [more, most, bat, batcat, view, nl, rev, fold, fmt, pr, column, expand, paste, join, comm, diff, diff3, sdiff,
-      cmp, od, hexdump, strings, base64, base32, zcat, bzcat, xzcat, zless, zstdcat, hd, basenc, unexpand, colordiff,
+    also: [more, most, bat, batcat, view, nl, rev, fold, fmt, pr, column, expand, paste, join, comm, diff3, sdiff,
+      cmp, od, hexdump, strings, base64, base32, zcat, bzcat, xzcat, zless, zstdcat, hd, basenc, unexpand,
       vimdiff, pygmentize]
     reads: all
-    examples: {command: diff -u a b, reads: [a, b]}
+    examples: {command: less a, reads: a}
+  diff:
+    also: colordiff
+    valued: [-x, --exclude, -X, --exclude-from, -I, --ignore-matching-lines, -F, -C, -U, -W, --label]
+    reads: all
+    examples: {command: diff -u -x c a b, reads: [a, b]}
   cut:
     valued: [-b, -c, -d, --delimiter, -f, --fields]
     reads: all
@@ -80,20 +86,25 @@ programs:
   jq:
     also: [gojq, jaq]
     valued: [--indent, -L]
+    paired: [--arg, --argjson, --rawfile, --slurpfile]
     script: [-f, --from-file]
-    reads: after-script
-    examples: {command: jq -r .a f, reads: f}
+    reads: [after-script, {value: [--rawfile, --slurpfile]}]
+    examples: {command: jq -r --arg b c --rawfile d e .a f, reads: [f, e]}
   yq:
-    writes: {when: [-i, --inplace, --in-place]}
-    reads: all
-    examples: {command: yq -i .a=1 f, writes: [.a=1, f]}
+    valued: &yq [-o, --output-format, -p, --input-format, -I, --indent]
+    script: &expression [--expression, --from-file]
+    writes: &in-place {operands: after-script, when: [-i, --inplace, --in-place]}
+    reads: after-script
+    subcommands:
+      eval: {aliases: [e, eval-all, ea], valued: *yq, script: *expression, writes: *in-place, reads: after-script}
+    examples: [{command: yq -i .a=1 f, writes: f}, {command: yq e .a f, reads: f}]
   patch:
     aliases: gpatch
     style: getopt
-    valued: [-p, --strip, -d, --directory, -B, -D, -F, --fuzz, -V, -z, --suffix]
+    valued: [-p, --strip, -B, -D, -F, --fuzz, -V, -z, --suffix]
     switches: [-b, -f, -l, -N, -R, -s, -t, -u, -E]
     inert: [--dry-run, -C, --check]
-    writes: [{operands: first, unless: [-o, --output]}, {value: [-o, --output, -r, --reject-file]}]
+    writes: [{operands: first, unless: [-o, --output]}, {value: [-o, --output, -r, --reject-file], folder: [-d, --directory]}]
     reads: [rest, {value: [-i, --input]}]
     examples: [{command: patch a fix.diff, writes: a, reads: fix.diff}, {command: patch --dry-run a fix.diff, writes: []}]
   vi:
@@ -107,8 +118,14 @@ programs:
     writes: {unless: [-v, --view]}
     reads: all
     examples: [{command: nano a, writes: a}, {command: nano -v a, writes: []}]
+  emacs:
+    style: words
+    valued: [-l, --load, -L, --directory, -f, --funcall, --eval, --script]
+    writes: all
+    reads: all
+    examples: {command: emacs --batch -l init.el a, writes: a}
   ed:
-    also: [emacs, micro, hx, joe, mcedit, sudoedit, sponge, dos2unix, unix2dos]
+    also: [micro, hx, joe, mcedit, sudoedit, sponge, dos2unix, unix2dos]
     writes: all
     reads: all
     examples: {command: ed -s a, writes: a}
@@ -116,6 +133,10 @@ programs:
     subcommands:
       "*": {style: words, writes: {value: [-out, -keyout]}, reads: {value: [-in, -key, -inkey]}}
     examples: {command: openssl enc -in a -out b, writes: b, reads: a}
+  ssh-keygen:
+    valued: [-a, -b, -C, -E, -F, -I, -m, -n, -N, -O, -P, -r, -R, -s, -t, -V, -Y]
+    writes: {value: -f, unless: [-B, -e, -F, -i, -l, -L, -Q, -r, -y, -Y]}
+    examples: [{command: ssh-keygen -t ed25519 -f key, writes: key}, {command: ssh-keygen -lf key, writes: []}]
   gpg:
     also: [age, pandoc]
     writes: {value: [-o, --output]}

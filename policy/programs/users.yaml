@@ -31,6 +31,7 @@ programs:
     environment: {reset: always, except: *session}
     examples: {command: doas -u deploy make, runs: make}
   pkexec:
+    also: gsudo
     valued: [-u, --user]
     switches: [--disable-internal-agent, --keep-cwd]
     runs: [command, input]

@@ -86,14 +86,13 @@ programs:
   screen:
     valued: [-S, -c, -e, -h, -p, -s, -t, -T, -Logfile]
     switches: [-a, -A, -d, -D, -m, -L, -O, -q, -U]
-    inert: [-r, -x, -X, -Q, -ls, -list, -wipe]
-    runs: command
+    inert: [-Q, -ls, -list]
+    runs: {unless: [-r, -x, -X, -wipe]}
     examples: {command: screen -dmS job make, runs: make}
   dtach:
     also: abduco
     valued: [-c, -n, -N, -A, -e, -r]
-    inert: [-a, -p]
-    runs: command
+    runs: {unless: [-a, -p]}
     examples: {command: dtach -n sock make, runs: make}
   tmux:
     also: byobu
@@ -122,7 +121,9 @@ programs:
         switches: [-b, -I, -O, -o]
         runs: {as: command-or-code, unless: [-C, -F]}
         directory: -c
+      send-keys: {aliases: send, valued: [-c, -N, -t], switches: [-F, -H, -K, -l, -M, -R, -X], runs: each-code}
     examples:
+      - {command: "tmux send-keys -t job 'make all' Enter", runs: [make all, Enter]}
       - {command: "tmux new -d -s job 'make all'", runs: make all}
       - {command: "tmux new -d echo 'a; make'", runs: "echo 'a; make'"}
       - {command: 'tmux new -d \; new-window make', runs: make}
@@ -130,10 +131,15 @@ programs:
     also: [nq, task-spooler]
     valued: [-L, -D, -N]
     switches: [-n, -f, -g, -m, -d, -q, -E]
-    inert: [-l, -t, -c, -C, -K, -k, -r, -w, -S]
-    runs: command
+    inert: [-l, -t, -c]
+    runs: {unless: [-C, -K, -k, -r, -w, -S]}
     examples: {command: tsp -L build make, runs: make}
   zellij:
     subcommands:
       run: {aliases: r, runs: {after: --}, directory: --cwd}
     examples: {command: zellij run -f -- make, runs: make}
+  xterm:
+    also: [uxterm, urxvt, alacritty, konsole, x-terminal-emulator]
+    style: words
+    runs: {as: command-or-code, after: -e}
+    examples: {command: xterm -hold -e make all, runs: make all}

@@ -48,20 +48,18 @@ programs:
     style: getopt
     valued: [-c, --class, -n, --classdata]
     switches: [-t, --ignore]
-    inert: [-p, --pid, -P, --pgid, -u, --uid]
-    runs: command
+    runs: {unless: [-p, --pid, -P, --pgid, -u, --uid]}
     examples: [{command: ionice -c2 -n7 make, runs: make}, {command: ionice -p 1 2, runs: []}]
   chrt:
     style: getopt
     valued: [-T, --sched-runtime, -P, --sched-period, -D, --sched-deadline]
     switches: [-b, --batch, -d, --deadline, -f, --fifo, -i, --idle, -o, --other, -r, --rr, -R, --reset-on-fork, -v]
-    inert: [-p, --pid, -m, --max]
-    runs: {skip: 1, optional: true}
+    inert: [-m, --max]
+    runs: {skip: 1, optional: true, unless: [-p, --pid]}
     examples: {command: chrt -f 10 make, runs: [10 make, make]}
   taskset:
     switches: [-a, --all-tasks, -c, --cpu-list]
-    inert: [-p, --pid]
-    runs: {skip: 1}
+    runs: {skip: 1, unless: [-p, --pid]}
     examples: {command: "taskset -c 0,1 make", runs: make}
   numactl:
     style: getopt
@@ -72,19 +70,16 @@ programs:
     examples: {command: numactl -N 0 -l make, runs: make}
   prlimit:
     attached: [-c, -d, -e, -f, -i, -l, -m, -n, -q, -r, -s, -t, -u, -v, -x, -y]
-    inert: [-p, --pid]
-    runs: command
+    runs: {unless: [-p, --pid]}
     examples: {command: prlimit --nofile=64 make, runs: make}
   choom:
     valued: [-n, --adjust]
-    inert: [-p, --pid]
-    runs: command
+    runs: {unless: [-p, --pid]}
     examples: {command: choom -n 500 -- make, runs: make}
   cpulimit:
     valued: [-l, --limit, -c, --cpu, -s, --signal]
     switches: [-b, -f, -i, -k, -m, -q, -r, -v, -z]
-    inert: [-p, --pid, -e, --exe]
-    runs: command
+    runs: {unless: [-p, --pid, -e, --exe, -P, --path]}
     examples: {command: cpulimit -l 50 make, runs: make}
   setarch:
     switches: [-R, --addr-no-randomize, -B, --32bit, -F, -I, -L, --addr-compat-layout, -S, -T, -X, -Z, -v, --3gb, --uname-2.6]
@@ -100,8 +95,7 @@ programs:
   taskpolicy:
     valued: [-c, -d, -g, -t, -l]
     switches: [-b, -B, -a]
-    inert: -p
-    runs: command
+    runs: {unless: -p}
     examples: {command: taskpolicy -b make, runs: make}
   caffeinate:
     valued: [-t, -w]
@@ -226,10 +220,10 @@ programs:
     examples: {command: mpirun -np 4 make, runs: make}
   at:
     also: batch
-    valued: [-q, -f, -t]
+    valued: [-q, -f, -t, -u]
     switches: [-m, -M, -v]
-    inert: [-l, -r, -d, -c, -f]
-    runs: input
+    inert: [-l, -c]
+    runs: {as: input, unless: [-r, -d, -f]}
     examples: {command: at now <<< make, runs: make}
   forge-bash:
     valued: &settings [--policy, --directory, --session, --tmux-socket, --trash-dir, --spill-dir, --max-spill-mb,

@@ -1,0 +1,63 @@
+# yaml-language-server: $schema=../programs.schema.json
+# Git and its kin: the options of the subcommands that rules are about, and what they run, write and read.
+version: 1
+programs:
+  git:
+    aliases: hub
+    valued: [-C, -c, --git-dir, --work-tree, --namespace, --config-env]
+    switches: [-p, --paginate, -P, --no-pager, --bare, --no-replace-objects, --no-optional-locks, --no-advice,
+      --no-lazy-fetch, --literal-pathspecs, --glob-pathspecs, --noglob-pathspecs, --icase-pathspecs]
+    inert: -h
+    subcommands:
+      push: {style: getopt, valued: [-o, --push-option, --repo, --receive-pack, --exec], inert: -n}
+      clean: {style: getopt, valued: [-e, --exclude], inert: -n}
+      read-tree: {inert: -n}
+      prune: {valued: --expire, inert: -n}
+      rm: {style: getopt, inert: -n}
+      reflog: {inert: -n}
+      filter-repo: {inert: --analyze}
+      commit: {style: getopt, valued: [-m, --message, -F, --file, -C, -c, --author, --date, -t, --template], attached: [-S, -u],
+        switches: [-a, -n, -q, -s, -v]}
+      checkout: {style: getopt, valued: [-b, -B, --orphan, --conflict], switches: [-q, -f, -m, -p, -d], attached: -t}
+      switch: {style: getopt, valued: [-c, --create, -C, --orphan, --conflict], switches: [-q, -f, -m, -d]}
+      restore: {style: getopt, valued: [-s, --source]}
+      branch: {style: getopt, valued: [-u, --set-upstream-to, --sort, --format, --points-at]}
+      stash: {style: getopt, valued: [-m, --message], switches: [-u, -a, -k, -p]}
+      rebase: {style: getopt, valued: [--onto, -s, --strategy, -X], runs: {code: [-x, --exec]}, directory: -C}
+      filter-branch:
+        runs: {code: [--setup, --tree-filter, --index-filter, --env-filter, --msg-filter, --parent-filter, --commit-filter, --tag-name-filter]}
+      difftool: {runs: {code: [-x, --extcmd]}}
+      submodule:
+        switches: [-q, --quiet]
+        subcommands: {foreach: {switches: [--recursive, -q, --quiet], runs: command-or-code}}
+      bisect: {subcommands: {run: {runs: command}}}
+      archive: {valued: [--format, --prefix], writes: {value: [-o, --output]}}
+      format-patch: {writes: {folder: [-o, --output-directory]}}
+      bundle: {subcommands: {create: {switches: [-q, --quiet], writes: first}}}
+      log: {valued: [-G, -S, --grep, --author], writes: {value: --output}, reads: {when: [-p, -u, --patch]}}
+      cat-file: {reads: {unless: [-e, -s, -t]}}
+      grep: {valued: [-A, -B, -C, -m], script: [-e, -f], reads: after-script}
+      diff:
+        aliases: [show, blame]
+        writes: {value: --output}
+        reads: {unless: [--stat, --numstat, --shortstat, --name-only, --name-status, --quiet]}
+      clone:
+        valued: [-b, --branch, -o, --origin, -c, --config, -j, --jobs, -u, --depth, --filter, --reference, --template,
+          --shallow-since, --shallow-exclude, --separate-git-dir]
+        writes: {operands: rest, here: true}
+      init: {valued: [-b, --initial-branch, --template], writes: {operands: first, here: true}}
+      worktree:
+        subcommands:
+          add: {valued: [-b, -B, --reason], switches: [-f, -d, --detach, -q], writes: first}
+          move: {switches: -f, writes: rest}
+    examples:
+      - {command: git rebase -x make -x id main, runs: [make, id]}
+      - {command: git submodule foreach 'make all', runs: make all}
+      - {command: git bisect run make all, runs: make all}
+      - {command: git log -- make, runs: []}
+      - {command: git clone --depth 1 url out, writes: out}
+  git-filter-repo: {inert: [-h, --analyze]}
+  jj:
+    subcommands:
+      util: {subcommands: {exec: {runs: command}}}
+    examples: {command: jj util exec -- make, runs: make}
