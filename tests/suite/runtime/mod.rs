@@ -71,7 +71,7 @@ impl Place {
 
     fn server(&self, args: &[&str]) -> Command {
         let mut server = self.command(args);
-        server.env("PATH", self.filled("@/bin:") + &std::env::var("PATH").unwrap());
+        server.env("PATH", self.filled("@/bin:") + crate::support::path_without_ours());
         server
     }
 

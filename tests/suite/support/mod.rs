@@ -5,8 +5,10 @@ pub mod process;
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 pub use client::{Answer, Client};
@@ -61,7 +63,7 @@ impl Scratch {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
         command.args(args).current_dir(self.path("project")).env_clear();
-        command.env("PATH", std::env::var_os("PATH").unwrap());
+        command.env("PATH", path_without_ours());
         command.env("HOME", self.path("home"));
         command.env("FORGE_BASH_SPILL_DIR", self.path("spill"));
         command.env("FORGE_BASH_TMUX_SOCKET", self.path("tmux.sock"));
@@ -89,6 +91,29 @@ impl Scratch {
         let records = log.lines().map(|line| serde_json::from_str(line).expect(line));
         records.filter(|record: &serde_json::Value| record["event"] == event).collect()
     }
+}
+
+/// This process's `PATH` as it would be if forge-bash weren't installed, so that only the binary
+/// under test can run. A folder that has one gives way to a folder of links to its other programs.
+pub fn path_without_ours() -> &'static str {
+    static PATH: OnceLock<String> = OnceLock::new();
+    let without_ours = |folder: PathBuf| {
+        if !folder.join("forge-bash").exists() {
+            return folder;
+        }
+        let links = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap().keep();
+        for program in fs::read_dir(&folder).unwrap().map(Result::unwrap) {
+            if program.file_name() != "forge-bash" {
+                symlink(program.path(), links.join(program.file_name())).unwrap();
+            }
+        }
+        links
+    };
+    PATH.get_or_init(|| {
+        let path = std::env::var_os("PATH").unwrap();
+        let folders = std::env::split_paths(&path).map(without_ours);
+        std::env::join_paths(folders).unwrap().into_string().unwrap()
+    })
 }
 
 /// Waits until `condition` holds.

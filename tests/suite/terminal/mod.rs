@@ -80,7 +80,8 @@ impl Place {
 
     fn server(&self, args: &[&str]) -> Command {
         let mut command = self.command(args);
-        let path = format!("{}:{}", self.path("bin").display(), std::env::var("PATH").unwrap());
+        let path =
+            format!("{}:{}", self.path("bin").display(), crate::support::path_without_ours());
         command.env("PATH", path);
         command
     }
@@ -100,7 +101,7 @@ impl Place {
 
     fn tmux_command(&self, socket: &str) -> Command {
         let mut command = Command::new("tmux");
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command.env_clear().env("PATH", crate::support::path_without_ours());
         command.env("HOME", self.path("home")).stdin(Stdio::null());
         command.arg("-u").arg("-S").arg(self.path(socket));
         command
