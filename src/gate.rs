@@ -106,6 +106,11 @@ impl Gate {
         self.policy().audit().clone()
     }
 
+    /// Why the log has lost a record, if it has.
+    pub fn log_failure(&self) -> Option<String> {
+        self.log.failure()
+    }
+
     /// Gives queued records a last chance. Call it before exiting.
     pub fn flush(&self) {
         self.log.flush();

@@ -173,6 +173,11 @@ impl Pipeline {
         self.stand_ins.guard().map(|guard| guard.folder().into())
     }
 
+    /// Why the log has lost a record, if it has.
+    pub fn log_failure(&self) -> Option<String> {
+        self.gate.log_failure()
+    }
+
     /// Call it once, before exiting.
     pub fn close(&self) {
         self.gate.flush();

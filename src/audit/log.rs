@@ -32,6 +32,7 @@ pub struct Log {
     writer: OnceLock<mpsc::Sender<Job>>,
     backlog: Arc<Backlog>,
     redactor: Mutex<Option<Arc<Redactor>>>,
+    failure: Mutex<Option<String>>,
 }
 
 #[derive(Default)]
@@ -65,6 +66,11 @@ impl Log {
             Err(error) => Some(Err(error)),
         };
         self.warning(settings, outcome)
+    }
+
+    /// What went wrong with the latest record that wasn't written, if there has been one.
+    pub fn failure(&self) -> Option<String> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Waits a short while for the records that are still queued. Call it before exiting.
@@ -104,7 +110,10 @@ impl Log {
     /// `outcome` is `None` where the wait ran out.
     fn warning(&self, settings: &AuditSettings, outcome: Option<io::Result<()>>) -> Option<String> {
         let warn = |cause: &dyn fmt::Display| {
-            format!("[warning: cannot write the audit log {}: {cause}]", settings.file().display())
+            let failure =
+                format!("cannot write the audit log {}: {cause}", settings.file().display());
+            *self.failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(failure.clone());
+            format!("[warning: {failure}]")
         };
         match outcome {
             Some(outcome) => outcome.err().map(|error| warn(&error)),

@@ -4,11 +4,12 @@ mod runtime;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
+use tokio_util::sync::CancellationToken;
 
 use super::Options;
 use super::lifecycle::with_pipeline;
@@ -18,7 +19,7 @@ use crate::effects::{Context, Environment};
 use crate::exec;
 use crate::pipeline::{Caller, OneShot};
 use crate::policy::{Policy, Verdict};
-use crate::reply::{Failure, Status};
+use crate::reply::{Failure, Reply, Status};
 use crate::trash::{Scope, Trash};
 use crate::variables::Variables;
 
@@ -32,7 +33,8 @@ const TERMINAL_TMUX: Version = (3, 2);
 const BLOCK_PROBES: [&str; 2] = ["rm forge-bash-probe", "mkfs.ext4 /dev/forge-bash-probe"];
 
 /// The answer isn't in the command, so only a shell that ran it can give it.
-const RUN_PROBE: (&str, &str) = ("echo doctor $((6 * 7))", "doctor 42");
+const RUN_PROBE: &str = "echo doctor $((6 * 7))";
+const RUN_PROBE_OUTPUT: &str = "doctor 42";
 
 #[derive(clap::Args)]
 pub struct Args {}
@@ -56,24 +58,27 @@ pub fn run(_: Args, options: &Options) -> Result<ExitCode> {
             }
         }
     }
-    let terminal = options.tools != Tools::Exec;
     let policy = Policy::load(options.policy.as_deref());
     findings.extend([
-        ("bash", bash(&options.shell, &variables, terminal)),
-        ("tmux", if terminal { tmux(&variables) } else { Finding::Skipped("--tools is exec") }),
+        ("bash", bash(options, &variables)),
+        ("tmux", tmux(options, &variables)),
         ("spill", spill(options)),
         ("trash", trash(options)),
     ]);
     match policy {
         Ok(policy) => {
             let (ran, logged) = run_and_log(options, &policy);
-            let (loaded, blocks) = (sources(&policy), block(&policy));
-            let steps = match ran {
+            let guarded = match ran {
                 Finding::Works(_) => runtime::probe(options, &policy),
                 _ => Finding::Skipped("it needs a run"),
             };
-            findings.extend([("policy", loaded), ("block", blocks), ("run", ran), ("log", logged)]);
-            findings.push(("runtime", steps));
+            findings.extend([
+                ("policy", sources(&policy)),
+                ("block", block(&policy)),
+                ("run", ran),
+                ("log", logged),
+                ("runtime", guarded),
+            ]);
         }
         Err(error) => {
             let fix = "correct the file; `forge-bash policy validate` checks it again";
@@ -97,29 +102,34 @@ fn report(findings: &[(&str, Finding)]) -> Result<ExitCode> {
         writeln!(out, "{word:5} {name:7} {}", text.replace('\n', &format!("\n{:14}", "")))?;
     }
     let failed = findings.iter().any(|(_, finding)| matches!(finding, Finding::Broken { .. }));
-    Ok(ExitCode::from(u8::from(failed)))
+    Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 fn broken(cause: impl Display, fix: &'static str) -> Finding {
     Finding::Broken { cause: format!("{cause:#}").trim_end().to_owned(), fix }
 }
 
-fn bash(shell: &Path, variables: &Variables, terminal: bool) -> Finding {
-    let said = output(shell, &["--norc", "-c", "echo $BASH_VERSION"], variables);
-    let name = shell.display();
+fn bash(options: &Options, variables: &Variables) -> Finding {
+    let name = options.shell.display();
     let fix = "install bash, or give its path with --shell";
-    match said.as_deref().map(|said| (said, version(said))) {
-        Err(error) => broken(error, fix),
-        Ok((_, None)) => broken(format!("{name} is not bash"), fix),
-        Ok((said, Some(found))) if terminal && found < TERMINAL_BASH => broken(
+    let said = match output(&options.shell, &["--norc", "-c", "echo $BASH_VERSION"], variables) {
+        Ok(said) => said,
+        Err(error) => return broken(error, fix),
+    };
+    match version(&said) {
+        None => broken(format!("{name} is not bash"), fix),
+        Some(found) if found < TERMINAL_BASH && options.tools != Tools::Exec => broken(
             too_old(&format!("{name} {said}"), TERMINAL_BASH),
             "install a newer one (`brew install bash`) and give it with --shell, or use --tools exec",
         ),
-        Ok((said, _)) => Finding::Works(format!("{name} {said}")),
+        Some(_) => Finding::Works(format!("{name} {said}")),
     }
 }
 
-fn tmux(variables: &Variables) -> Finding {
+fn tmux(options: &Options, variables: &Variables) -> Finding {
+    if options.tools == Tools::Exec {
+        return Finding::Skipped("--tools is exec");
+    }
     let fix = "install it (`sudo apt install tmux`, `brew install tmux`), or use --tools exec";
     match output(Path::new("tmux"), &["-V"], variables) {
         Err(error) => broken(error, fix),
@@ -196,45 +206,46 @@ fn block(policy: &Policy) -> Finding {
 
 /// Takes one command through the whole pipeline, which also tries the log.
 fn run_and_log(options: &Options, policy: &Policy) -> (Finding, Finding) {
-    let (command, expected) = RUN_PROBE;
-    let answer = with_pipeline(options, async |pipeline, cancel| {
-        let caller = Caller { tool: "doctor", client: Some("cli".into()), cancel };
-        let (cwd, timeout) = (None, Duration::from_secs(30));
-        Ok(pipeline
-            .run(
-                &caller,
-                OneShot { command: command.into(), cwd, stdin: None, timeout, max_lines: None },
-            )
-            .await)
+    let tried = with_pipeline(options, async |pipeline, cancel| {
+        let answer = pipeline.run(&caller(cancel), one_shot(RUN_PROBE, None)).await;
+        Ok((answer, pipeline.log_failure()))
     });
-    let fix = "mend what failed above; `forge-bash run true` tries again";
-    let answer = match answer {
-        Ok(answer) => answer,
+    let fix = "mend that, or what failed above; `forge-bash run true` tries again";
+    let (answer, log_failure) = match tried {
+        Ok(tried) => tried,
         Err(error) => return (broken(error, fix), Finding::Skipped("it needs a run")),
     };
-    let text = answer.as_ref().map_or_else(ToString::to_string, ToString::to_string);
     let ran = match answer {
-        Ok(reply)
-            if matches!(reply.footer, Some((Status::Exit(0), _))) && text.contains(expected) =>
-        {
-            Finding::Works(format!("`{command}` printed `{expected}`"))
+        Ok(reply) if is_right(&reply) => {
+            Finding::Works(format!("`{RUN_PROBE}` printed `{RUN_PROBE_OUTPUT}`"))
         }
+        Ok(reply) => broken(reply, fix),
         Err(Failure::Blocked(block)) => {
             let cause = block.to_string();
             Finding::Doubtful { cause, fix: "try `forge-bash run` with a command that is allowed" }
         }
-        _ => broken(&text, fix),
+        Err(failure) => broken(failure, fix),
     };
-    let log = policy.audit().file().display().to_string();
-    let logged = match text.lines().find(|line| line.starts_with("[warning") && line.contains(&log))
-    {
-        Some(warning) => broken(
-            warning.trim_start_matches("[warning: ").trim_end_matches(']'),
-            "make it writable and its disk not full, or set audit.path in the policy",
-        ),
-        None => Finding::Works(log),
+    let logged = match log_failure {
+        Some(cause) => {
+            broken(cause, "make it writable and its disk not full, or set audit.path in the policy")
+        }
+        None => Finding::Works(policy.audit().file().display().to_string()),
     };
     (ran, logged)
+}
+
+fn is_right(reply: &Reply) -> bool {
+    matches!(reply.footer, Some((Status::Exit(0), _))) && reply.body.contains(RUN_PROBE_OUTPUT)
+}
+
+fn caller(cancel: CancellationToken) -> Caller {
+    Caller { tool: "doctor", client: Some("cli".into()), cancel }
+}
+
+fn one_shot(command: &str, cwd: Option<PathBuf>) -> OneShot {
+    let timeout = Duration::from_secs(30);
+    OneShot { command: command.into(), cwd, stdin: None, timeout, max_lines: None }
 }
 
 /// What `program` prints, trimmed.

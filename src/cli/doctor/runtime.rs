@@ -3,14 +3,12 @@
 //! The watched program is forge-bash, which is the only one that is sure to be on `PATH`.
 
 use std::fs;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::{Finding, broken};
+use super::{Finding, broken, caller, one_shot};
 use crate::cli::lifecycle::with_pipeline;
 use crate::cli::options::{Options, Switch};
-use crate::pipeline::{Caller, OneShot};
 use crate::policy::Policy;
 
 const POLICY: &str = "version: 1
@@ -19,6 +17,7 @@ blocks: [{id: doctor-probe, program: forge-bash, args: ^refused$, runtime: true,
 audit: {path: audit.jsonl}
 ";
 
+/// The first step must run, and the second be refused.
 const SCRIPT: &str =
     "forge-bash --version >/dev/null; echo $?; forge-bash refused 2>/dev/null; echo $?";
 const EXPECTED: &str = "0\n126\n[blocked while running, by rule doctor-probe: ";
@@ -45,17 +44,9 @@ fn try_script(options: &Options) -> Result<()> {
     fs::write(scratch.path().join("probe.sh"), SCRIPT)?;
     let options = Options { policy: Some(policy), ..options.clone() };
     let reply = with_pipeline(&options, async |pipeline, cancel| {
-        let caller = Caller { tool: "doctor", client: Some("cli".into()), cancel };
-        let (command, cwd) = ("source ./probe.sh".into(), Some(scratch.path().into()));
-        let one_shot = OneShot {
-            command,
-            cwd,
-            stdin: None,
-            timeout: Duration::from_secs(30),
-            max_lines: None,
-        };
-        let reply = pipeline.run(&caller, one_shot).await;
-        // No other policy has these stand-ins.
+        let probe = one_shot("source ./probe.sh", Some(scratch.path().into()));
+        let reply = pipeline.run(&caller(cancel), probe).await;
+        // The stand-ins were made for the probe's policy, and nothing else will use them.
         if let Some(folder) = pipeline.stand_in_folder() {
             fs::remove_dir_all(folder)?;
         }
