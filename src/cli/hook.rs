@@ -9,13 +9,14 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::Options;
 use super::setup::client_among;
 use crate::clients::{Client, HookInput, ShellCall};
 use crate::effects::Environment;
 use crate::gate::Request;
+use crate::home::located;
 use crate::policy::Policy;
 
 /// Room for the longest command, even if JSON escapes every byte of it.
@@ -29,18 +30,21 @@ pub struct Args {
 
 pub fn run(Args { client }: Args, options: &Options) -> Result<ExitCode> {
     let input = read();
-    let client = input.as_ref().ok().and_then(HookInput::sender).unwrap_or(client);
+    let sender = input.as_ref().ok().and_then(HookInput::sender).and_then(Client::named);
+    let client = sender.unwrap_or(client);
     let hook = client.hook.as_ref().context("this client has no hook")?;
     let call = input.and_then(|input| input.shell_call(hook));
     let judge = || match call.context("cannot read the hook's input")? {
         Some(call) => refusal(client, call, options),
         None => Ok(None),
     };
-    let judged = panic::catch_unwind(AssertUnwindSafe(judge));
-    let judged = judged.unwrap_or_else(|_| Err(anyhow!("it failed while checking the command")));
-    let reason = judged.unwrap_or_else(|error| {
-        Some(format!("BLOCKED by forge-bash: {error:#}\nNothing was run. Tell the user."))
-    });
+    let failure =
+        |cause| format!("BLOCKED by forge-bash: {cause}\nNothing was run. Tell the user.");
+    let reason = match panic::catch_unwind(AssertUnwindSafe(judge)) {
+        Ok(Ok(reason)) => reason,
+        Ok(Err(error)) => Some(failure(format!("{error:#}"))),
+        Err(_) => Some(failure("it failed while checking the command".into())),
+    };
     match reason {
         Some(reason) => writeln!(io::stdout(), "{}", (hook.denial)(&reason))?,
         None => write!(io::stdout(), "{}", hook.no_objection)?,
@@ -51,8 +55,8 @@ pub fn run(Args { client }: Args, options: &Options) -> Result<ExitCode> {
 /// Why the call must not run, if it mustn't.
 fn refusal(client: &Client, call: ShellCall, options: &Options) -> Result<Option<String>> {
     let policy = Policy::load(options.policy.as_deref()).context("the policy doesn't load")?;
-    let cwd = std::path::absolute(Path::new(".").join(call.cwd))
-        .context("cannot find the working directory")?;
+    let cwd = located(&call.cwd, Path::new("."));
+    ensure!(cwd.is_absolute(), "cannot find the working directory");
     let mut request = Request::new("hook", call.command, cwd, Arc::new(Environment::current()));
     request.client = Some(client.name.to_owned());
     Ok(request.check_blocking(&policy).err().map(|failure| failure.to_string()))

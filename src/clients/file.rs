@@ -1,6 +1,5 @@
 //! Replaces a config file in one step, after a backup, keeping its mode, owner and symlinks.
 
-use std::ffi::OsString;
 use std::fs::{self, File, Metadata, Permissions};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
@@ -11,6 +10,8 @@ use rustix::fs::Access;
 use tempfile::NamedTempFile;
 
 const BOM: &str = "\u{feff}";
+/// A longer chain of symlinks is a loop.
+const MOST_LINKS: usize = 64;
 
 pub enum Edited {
     Unchanged,
@@ -18,7 +19,8 @@ pub enum Edited {
     Replaced { backup: PathBuf },
 }
 
-/// `change` is given text with no BOM and with `\n` line ends, which is empty for a missing file.
+/// Saves what `change` makes of the file's text. It is given that text with no BOM and with `\n`
+/// line ends, or nothing for a missing file.
 pub fn edit(path: &Path, change: impl FnOnce(&str) -> Result<String>) -> Result<Edited> {
     let target = followed(path);
     fs::create_dir_all(folder(&target))?;
@@ -53,17 +55,24 @@ fn take_turn(folder: &Path) -> Result<File> {
     Ok(folder)
 }
 
+/// Applies `change` to the text without its BOM and its `\r\n` line ends, and puts those back.
 fn in_plain_form(text: &str, change: impl FnOnce(&str) -> Result<String>) -> Result<String> {
-    let (bom, text) = text.strip_prefix(BOM).map_or(("", text), |rest| (BOM, rest));
-    let crlf = text.contains('\n') && text.matches('\n').count() == text.matches("\r\n").count();
-    let line_end = if crlf { "\r\n" } else { "\n" };
-    Ok(bom.to_owned() + &change(&text.replace(line_end, "\n"))?.replace('\n', line_end))
+    let bom = if text.starts_with(BOM) { BOM } else { "" };
+    let text = &text[bom.len()..];
+    let lines = text.matches('\n').count();
+    let line_end = if lines > 0 && text.matches("\r\n").count() == lines { "\r\n" } else { "\n" };
+    let changed = change(&text.replace(line_end, "\n"))?;
+    Ok(format!("{bom}{}", changed.replace('\n', line_end)))
 }
 
 /// Where the symlink at `path` leads, even if nothing is there yet.
 fn followed(path: &Path) -> PathBuf {
-    let next = |link: &PathBuf| Some(folder(link).join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(64).last().unwrap_or_default()
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else { break };
+        path = folder(&path).join(target);
+    }
+    path
 }
 
 fn folder(path: &Path) -> &Path {
@@ -87,12 +96,10 @@ fn staged(path: &Path, text: &str, like: Option<&Metadata>) -> Result<NamedTempF
 
 /// Writes `FILE.bak`, else `FILE.2.bak` and so on: the first backup is often the one wanted.
 fn back_up(path: &Path, text: &str, like: &Metadata) -> Result<PathBuf> {
-    let named =
-        |suffix: &str| PathBuf::from(OsString::from_iter([path.as_os_str(), suffix.as_ref()]));
-    let (mut backup, mut count) = (named(".bak"), 1);
+    let (mut backup, mut count) = (path.with_added_extension("bak"), 1);
     while backup.symlink_metadata().is_ok() {
         count += 1;
-        backup = named(&format!(".{count}.bak"));
+        backup = path.with_added_extension(format!("{count}.bak"));
     }
     staged(path, text, Some(like))?.persist_noclobber(&backup)?;
     Ok(backup)

@@ -64,20 +64,25 @@ fn patch(node: CstNode, new: &Value) -> Result<()> {
 
 fn patch_object(object: &CstObject, members: &Map<String, Value>) -> Result<()> {
     // Where a key is repeated, the last one counts.
-    let properties = object.properties().into_iter();
-    let values: HashMap<_, _> =
-        properties.filter_map(|it| Some((it.decoded_name()?, it.value()?))).collect();
+    let mut values = HashMap::new();
+    for property in object.properties() {
+        if let (Some(key), Some(value)) = (property.decoded_name(), property.value()) {
+            values.insert(key, value);
+        }
+    }
     for (key, member) in members {
         match values.get(key) {
             Some(value) => patch(value.clone(), member)?,
-            None => drop(object.append(key, input(member))),
+            None => {
+                object.append(key, input(member));
+            }
         }
     }
     Ok(())
 }
 
 fn patch_array(array: &CstArray, items: &[Value]) -> Result<()> {
-    // A command that gets shorter has lost a launcher, such as `uvx`, at its front.
+    // Only a command gets shorter, and only at its front, as when `uvx --from …` is dropped.
     let surplus = array.elements().len().saturating_sub(items.len());
     for element in array.elements().into_iter().take(surplus) {
         element.remove();
@@ -86,7 +91,9 @@ fn patch_array(array: &CstArray, items: &[Value]) -> Result<()> {
     for item in items {
         match elements.next() {
             Some(element) => patch(element, item)?,
-            None => drop(array.append(input(item))),
+            None => {
+                array.append(input(item));
+            }
         }
     }
     Ok(())
@@ -105,6 +112,7 @@ fn replace(node: CstNode, new: CstInputValue) -> Result<()> {
     Ok(())
 }
 
+/// `value` in the form that the library takes.
 fn input(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,

@@ -1,28 +1,35 @@
 //! What each MCP client expects of a config and of a hook. A new client is a row of [`CLIENTS`].
+//!
+//! `server` and `hook` add to a config that is held as a JSON value. `json` and `toml` carry that
+//! change over to the text, `file` saves the text, and `config` joins the three steps.
 
+mod command;
 mod config;
 mod file;
 mod hook;
 mod json;
-mod launch;
-mod place;
+mod location;
+mod object;
 mod server;
 mod table;
 mod toml;
 
+use std::time::Duration;
+
 use serde_json::Value;
 
+pub use command::Setting;
 pub use config::{Addition, install};
 pub use file::Edited;
-pub use hook::{Hook, HookInput, HookLaunch, ShellCall, link_for_hooks};
-pub use launch::{Launch, Setting};
-pub use place::Place;
+pub use hook::{Hook, HookConfig, HookInput, ShellCall, link_for_hooks};
+pub use location::ConfigLocation;
+pub use server::ServerConfig;
 pub use table::CLIENTS;
 
 pub struct Client {
     pub name: &'static str,
-    pub place: Place,
-    syntax: Syntax,
+    pub location: ConfigLocation,
+    format: FileFormat,
     /// The key of the map of servers.
     servers: &'static str,
     command: CommandForm,
@@ -30,8 +37,8 @@ pub struct Client {
     variables: &'static str,
     /// Fields of the entry that the user may change, and that are then left alone.
     defaults: fn() -> Value,
-    /// The field for the call timeout, and its value in the client's unit.
-    timeout: Option<(&'static str, u64)>,
+    /// Where an entry says how long the client waits for a call.
+    timeout: Option<TimeoutField>,
     /// The size of a result that the client cuts, or moves to a file, with its default settings.
     pub reply_limit: Option<usize>,
     /// Whether it has no project of its own, and starts a server in `/`.
@@ -42,7 +49,7 @@ pub struct Client {
 }
 
 #[derive(Clone, Copy)]
-enum Syntax {
+enum FileFormat {
     Json,
     Toml,
     Yaml,
@@ -54,6 +61,14 @@ enum CommandForm {
     WithArgs,
     /// `"command": ["program", "argument"]`
     List,
+}
+
+struct TimeoutField {
+    name: &'static str,
+    /// What a value of 1 means.
+    unit: Duration,
+    /// The longest time that the client accepts.
+    most: Duration,
 }
 
 impl Client {

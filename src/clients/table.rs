@@ -1,35 +1,36 @@
 //! The clients, a row each.
 
+use std::time::Duration;
+
 use serde_json::json;
 
-use super::place::{HomeFile, Place};
-use super::{Client, CommandForm, Syntax, hook};
-use crate::pipeline::LONGEST_TIMEOUT;
+use super::location::{ConfigLocation, HomeFile};
+use super::{Client, CommandForm, FileFormat, TimeoutField, hook};
 
-/// A minute over the longest `timeout_s`, so that the server's own reply comes first.
-const CALL_TIMEOUT_S: u64 = LONGEST_TIMEOUT.as_secs() + 60;
-const CALL_TIMEOUT_MS: u64 = CALL_TIMEOUT_S * 1000;
+const IN_MILLISECONDS: TimeoutField =
+    TimeoutField { name: "timeout", unit: Duration::from_millis(1), most: Duration::MAX };
+const IN_SECONDS: TimeoutField = TimeoutField { unit: Duration::from_secs(1), ..IN_MILLISECONDS };
 
 pub static CLIENTS: [Client; 12] = [
     Client {
         name: "librechat",
-        place: Place::Deployment("librechat.yaml"),
-        syntax: Syntax::Yaml,
+        location: ConfigLocation::Deployment("librechat.yaml"),
+        format: FileFormat::Yaml,
         defaults: || json!({"type": "stdio", "serverInstructions": true}),
-        timeout: Some(("timeout", CALL_TIMEOUT_MS)),
+        timeout: Some(IN_MILLISECONDS),
         next: "restart LibreChat; for ssh, add `SSH_AUTH_SOCK: ${SSH_AUTH_SOCK}` under `env`",
         ..USUAL
     },
     Client {
         name: "copilot",
-        place: Place::Home(HomeFile {
+        location: ConfigLocation::Home(HomeFile {
             variable: Some("COPILOT_HOME"),
             folder: ".copilot",
             windows_folder: ".copilot",
             file: "mcp-config.json",
         }),
         defaults: || json!({"type": "local", "tools": ["*"]}),
-        timeout: Some(("timeout", CALL_TIMEOUT_MS)),
+        timeout: Some(IN_MILLISECONDS),
         reply_limit: Some(20 << 10),
         next: "check it with `copilot mcp list`",
         hook: Some(hook::COPILOT),
@@ -42,7 +43,7 @@ pub static CLIENTS: [Client; 12] = [
     },
     Client {
         name: "vscode",
-        place: Place::Project(&[".vscode/mcp.json"]),
+        location: ConfigLocation::Project(&[".vscode/mcp.json"]),
         servers: "servers",
         defaults: || json!({"type": "stdio"}),
         reply_limit: Some(8 << 10),
@@ -59,15 +60,15 @@ pub static CLIENTS: [Client; 12] = [
     },
     Client {
         name: "codex",
-        place: Place::Home(HomeFile {
+        location: ConfigLocation::Home(HomeFile {
             variable: Some("CODEX_HOME"),
             folder: ".codex",
             windows_folder: ".codex",
             file: "config.toml",
         }),
-        syntax: Syntax::Toml,
+        format: FileFormat::Toml,
         servers: "mcp_servers",
-        timeout: Some(("tool_timeout_sec", CALL_TIMEOUT_S)),
+        timeout: Some(TimeoutField { name: "tool_timeout_sec", ..IN_SECONDS }),
         // 10,000 tokens, which it counts as four bytes each.
         reply_limit: Some(40_000),
         next: "check it with `codex mcp list`; for ssh, add `env_vars = [\"SSH_AUTH_SOCK\"]`",
@@ -76,8 +77,8 @@ pub static CLIENTS: [Client; 12] = [
     },
     Client {
         name: "gemini",
-        place: Place::Project(&[".gemini/settings.json"]),
-        timeout: Some(("timeout", CALL_TIMEOUT_MS)),
+        location: ConfigLocation::Project(&[".gemini/settings.json"]),
+        timeout: Some(IN_MILLISECONDS),
         reply_limit: Some(40_000),
         next: "start `gemini` here and trust the folder",
         hook: Some(hook::GEMINI),
@@ -85,42 +86,40 @@ pub static CLIENTS: [Client; 12] = [
     },
     Client {
         name: "cursor",
-        place: Place::Project(&[".cursor/mcp.json"]),
+        location: ConfigLocation::Project(&[".cursor/mcp.json"]),
         next: "turn the server on in Cursor's MCP settings",
         hook: Some(hook::CURSOR),
         ..USUAL
     },
     Client {
         name: "opencode",
-        place: Place::Project(&["opencode.json", "opencode.jsonc"]),
+        location: ConfigLocation::Project(&["opencode.json", "opencode.jsonc"]),
         servers: "mcp",
         command: CommandForm::List,
         variables: "environment",
         defaults: || json!({"type": "local"}),
-        timeout: Some(("timeout", CALL_TIMEOUT_MS)),
+        timeout: Some(IN_MILLISECONDS),
         reply_limit: Some(50 << 10),
         next: "check it with `opencode mcp list`",
         ..USUAL
     },
     Client {
         name: "zed",
-        place: Place::Project(&[".zed/settings.json"]),
+        location: ConfigLocation::Project(&[".zed/settings.json"]),
         servers: "context_servers",
-        // In seconds, and the most that it allows.
-        timeout: Some(("timeout", 600)),
+        timeout: Some(TimeoutField { most: Duration::from_secs(600), ..IN_SECONDS }),
         next: "open this folder in Zed and trust it",
         ..USUAL
     },
     Client {
         name: "cline",
-        place: Place::Home(HomeFile {
+        location: ConfigLocation::Home(HomeFile {
             variable: Some("CLINE_DATA_DIR"),
             folder: ".cline/data",
             windows_folder: ".cline/data",
             file: "settings/cline_mcp_settings.json",
         }),
-        // In seconds, and the most that it allows.
-        timeout: Some(("timeout", 3600)),
+        timeout: Some(TimeoutField { most: Duration::from_secs(3600), ..IN_SECONDS }),
         reply_limit: Some(8000),
         starts_in_root: true,
         next: "look for the server in Cline; for another project, run this with --directory",
@@ -128,7 +127,7 @@ pub static CLIENTS: [Client; 12] = [
     },
     Client {
         name: "claude-desktop",
-        place: Place::Home(HomeFile {
+        location: ConfigLocation::Home(HomeFile {
             variable: None,
             folder: CLAUDE_DESKTOP_FOLDER,
             windows_folder: "AppData/Roaming/Claude",
@@ -143,10 +142,11 @@ pub static CLIENTS: [Client; 12] = [
 const CLAUDE_DESKTOP_FOLDER: &str =
     if cfg!(target_os = "macos") { "Library/Application Support/Claude" } else { ".config/Claude" };
 
+/// What a row has unless it says otherwise.
 const USUAL: Client = Client {
     name: "",
-    place: Place::Project(&[".mcp.json"]),
-    syntax: Syntax::Json,
+    location: ConfigLocation::Project(&[".mcp.json"]),
+    format: FileFormat::Json,
     servers: "mcpServers",
     command: CommandForm::WithArgs,
     variables: "env",

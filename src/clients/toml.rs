@@ -16,7 +16,7 @@ pub fn edit(text: &str, change: impl FnOnce(&mut Value) -> Result<()>) -> Result
     Ok(document.to_string())
 }
 
-/// What JSON lacks, or forge-bash never sets, stands as its TOML text.
+/// `item` as JSON. A date, a float or a boolean is never changed, so its text is enough.
 fn read(item: &Item) -> Value {
     if let Some(table) = item.as_table_like() {
         table.iter().map(|(key, item)| (key, read(item))).collect()
@@ -44,7 +44,9 @@ fn patch(table: &mut dyn TableLike, new: &Map<String, Value>) -> Result<()> {
                 patch(&mut added, fields)?;
                 table.insert(key, Item::Table(added));
             }
-            (None, _) => drop(table.insert(key, Item::Value(written(value)?))),
+            (None, _) => {
+                table.insert(key, Item::Value(written(value)?));
+            }
         }
     }
     Ok(())
@@ -54,6 +56,7 @@ fn patch_value(earlier: &mut toml_edit::Value, new: &Value) -> Result<()> {
     match (earlier, new) {
         (earlier, _) if read(&Item::Value(earlier.clone())) == *new => {}
         (toml_edit::Value::Array(array), Value::Array(items)) => {
+            // Only a command gets shorter, and only at its front.
             while array.len() > items.len() {
                 array.remove(0);
             }
@@ -94,10 +97,10 @@ fn append(array: &mut Array, value: toml_edit::Value) {
 }
 
 fn written(value: &Value) -> Result<toml_edit::Value> {
-    Ok(match (value, value.as_i64()) {
-        (_, Some(number)) => number.into(),
-        (Value::String(text), _) => text.into(),
-        (Value::Array(items), _) => items.iter().map(written).collect::<Result<_>>()?,
+    match value {
+        Value::Number(number) => Ok(number.as_i64().context("expected a whole number")?.into()),
+        Value::String(text) => Ok(text.into()),
+        Value::Array(items) => items.iter().map(written).collect(),
         _ => bail!("cannot write {value} as TOML"),
-    })
+    }
 }

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::{CURSOR, Hook, VSCODE};
-use crate::clients::Client;
 
 /// What the shell tools call their argument for the directory to run in.
 const DIRECTORY_ARGUMENTS: [&str; 4] = ["dir_path", "workdir", "working_directory", "cwd"];
@@ -27,17 +26,17 @@ impl HookInput {
         Ok(Self(input))
     }
 
-    /// The client that sent it, where that shows. These three also run the hooks that were
-    /// installed for others, and ignore a denial that isn't in their own form.
-    pub fn sender(&self) -> Option<&'static Client> {
+    /// The name of the client that sent it, where that shows. These three also run the hooks that
+    /// were installed for others, and ignore a denial that isn't in their own form.
+    pub fn sender(&self) -> Option<&'static str> {
         let calls = |hook: Hook| self.tool().is_some_and(|tool| hook.tools.contains(&tool));
         let has = |field| self.0.get(field).is_some();
         if calls(CURSOR) || has("cursor_version") || self.0["hook_event_name"] == CURSOR.event {
-            Client::named("cursor")
+            Some("cursor")
         } else if calls(VSCODE) {
-            Client::named("vscode")
+            Some("vscode")
         } else if has("toolName") {
-            Client::named("copilot")
+            Some("copilot")
         } else {
             None
         }
@@ -47,21 +46,28 @@ impl HookInput {
     pub fn shell_call(&self, hook: &Hook) -> Result<Option<ShellCall>> {
         // Copilot says `bash` or `Bash`, depending on how the hook was registered.
         let is_shell = |tool: &str| hook.tools.iter().any(|name| name.eq_ignore_ascii_case(tool));
-        let other = self.tool().filter(|tool| !is_shell(tool));
-        if other.is_some_and(|tool| !hook.other_tools.contains(&tool)) {
-            return Ok(None);
-        }
-        let arguments = self.arguments()?;
-        let command = match &arguments["command"] {
-            Value::String(command) => command.clone(),
-            Value::Null if other.is_some() => return Ok(None),
-            _ => bail!("it has no command as a string"),
+        let needs_command = match self.tool() {
+            None => true,
+            Some(tool) if is_shell(tool) => true,
+            Some(tool) if hook.other_tools.contains(&tool) => false,
+            Some(_) => return Ok(None),
         };
-        let own = DIRECTORY_ARGUMENTS.iter().find_map(|name| arguments[name].as_str());
-        // Each is relative to the one before. Cursor gives an empty `cwd` for the workspace's root.
-        let folders = [self.0["workspace_roots"][0].as_str(), self.0["cwd"].as_str(), own];
-        let cwd = folders.into_iter().flatten().filter(|folder| !folder.is_empty()).collect();
-        Ok(Some(ShellCall { command, cwd }))
+        let arguments = self.arguments()?;
+        match &arguments["command"] {
+            Value::String(command) => {
+                Ok(Some(ShellCall { command: command.clone(), cwd: self.directory(&arguments) }))
+            }
+            Value::Null if !needs_command => Ok(None),
+            _ => bail!("it has no command as a string"),
+        }
+    }
+
+    /// The workspace, then the session's directory, then the call's. Each starts at the one before.
+    fn directory(&self, arguments: &Value) -> PathBuf {
+        let of_call = DIRECTORY_ARGUMENTS.iter().find_map(|name| arguments[name].as_str());
+        let folders = [self.0["workspace_roots"][0].as_str(), self.0["cwd"].as_str(), of_call];
+        // Cursor gives an empty `cwd` for the workspace's root.
+        folders.into_iter().flatten().filter(|folder| !folder.is_empty()).collect()
     }
 
     fn arguments(&self) -> Result<Value> {

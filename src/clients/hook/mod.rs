@@ -6,7 +6,7 @@ mod register;
 use serde_json::{Value, json};
 
 pub use input::{HookInput, ShellCall};
-pub use register::{HookLaunch, link_for_hooks};
+pub use register::{HookConfig, link_for_hooks};
 
 pub struct Hook {
     /// The config file, in the project.
@@ -15,7 +15,7 @@ pub struct Hook {
     layout: Layout,
     /// The client's names for its shell tool.
     tools: &'static [&'static str],
-    /// Tools that only sometimes have a `command`.
+    /// Its other tools that can run a command. A call of one that has no `command` is let through.
     other_tools: &'static [&'static str],
     /// The whole reply that denies. Codex runs the command if the reply has any other field.
     pub denial: fn(reason: &str) -> Value,
@@ -25,6 +25,7 @@ pub struct Hook {
     pub next: &'static str,
 }
 
+/// The form of a hook's entry in the config.
 enum Layout {
     /// `{"matcher": …, "hooks": [{"type": "command", "command": …}]}`
     Grouped,
@@ -80,7 +81,7 @@ pub(super) const COPILOT: Hook = Hook {
     next: "start `copilot` here and trust the folder",
 };
 
-/// It reads Copilot's file, so one entry serves both, and it takes Claude Code's denial.
+/// VS Code reads Copilot's file, so one entry serves both, but it takes Claude Code's denial.
 pub(super) const VSCODE: Hook = Hook {
     // Its source has the first name, and its manual the second.
     tools: &["run_in_terminal", "runTerminalCommand"],
@@ -96,7 +97,7 @@ pub(super) const CURSOR: Hook = Hook {
     tools: &["Shell"],
     other_tools: &[],
     denial: |reason| json!({"permission": "deny", "user_message": reason, "agent_message": reason}),
-    // It can take silence for a broken hook, and refuse the command.
+    // Cursor can take silence for a broken hook, and refuse the command.
     no_objection: "{}\n",
     next: "open this folder in Cursor and trust it",
 };

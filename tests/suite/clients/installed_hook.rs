@@ -87,6 +87,21 @@ fn a_committed_hook_says_that_forge_bash_is_missing_and_works_once_it_is_not() {
 }
 
 #[test]
+fn what_a_hook_offers_works_in_a_shell_that_has_no_forge_bash_on_its_path() {
+    let scratch = Scratch::new();
+    let hook = command_in(&parsed(&setup(&scratch, "gemini --hook")), HOOKS[2].2);
+    let shell = |command: &str, input: &str| {
+        let mut shell = as_in(&scratch, "/bin/sh");
+        finish(shell.args(["-c", command]).env("PATH", "/usr/bin:/bin"), input)
+    };
+    let denial = parsed(&shell(&hook, r#"{"tool_input": {"command": "rm old"}}"#).stdout);
+    let (_, resent) = denial["reason"].as_str().unwrap().split_once("resend: ").unwrap();
+    let old = scratch.write("project/old", "");
+    let ended = shell(resent, "");
+    assert!(ended.code == 0 && !old.exists(), "{resent}: {ended:?}");
+}
+
+#[test]
 fn a_policy_outside_the_work_tree_holds_and_setup_warns_of_its_path() {
     let scratch = Scratch::new();
     scratch.write("home/it's mine.yaml", NO_MARK);

@@ -207,3 +207,40 @@ fn a_config_that_cannot_be_merged_is_left_alone_and_the_entry_is_printed() {
         assert_eq!(fs::read_dir(file.parent().unwrap()).unwrap().count(), 1);
     }
 }
+
+#[test]
+fn an_entry_that_would_lose_its_policy_or_its_machine_is_left_alone() {
+    let started = |command: &str, args: &[&str]| json!({"command": command, "args": args});
+    for (entry, cause) in [
+        (started("bash", &["-lc", "forge-bash --policy /p"]), "through \"bash\""),
+        (started("env", &["FORGE_BASH_POLICY=/p", "forge-bash"]), "through \"env\""),
+        (started("docker", &["run", "-i", "forge-bash"]), "through \"docker\""),
+        (started("ssh", &["host", "forge-bash"]), "through \"ssh\""),
+        (started("wsl.exe", &["-e", "/bin/forge-bash"]), "through \"wsl.exe\""),
+        (json!({"command": "forge-bash", "args": ["--max-lines", 50]}), "list of strings"),
+        (json!({"command": {"path": "forge-bash", "args": ["--login"]}}), "list of strings"),
+        (json!({"url": "https://example.com/mcp"}), "names a URL"),
+    ] {
+        let scratch = Scratch::new();
+        let text = json!({"mcpServers": {"forge-bash": entry}}).to_string();
+        let file = scratch.write("project/.mcp.json", &text);
+        let ended = finish(&mut setup_command(&scratch, "forgecode --write"), "");
+        assert!(ended.code == 1 && ended.stderr.contains(cause), "{ended:?}");
+        assert_eq!(fs::read_to_string(file).unwrap(), text);
+    }
+}
+
+#[test]
+fn an_entry_through_wsl_keeps_its_flags_and_is_left_alone_if_it_sets_a_policy() {
+    let config = |args: Value| {
+        json!({"mcpServers": {"forge-bash": {"command": "wsl.exe", "args": args}}}).to_string()
+    };
+    let written = merged("cursor --wsl", &config(json!(["-e", "/old/forge-bash", "--login"])));
+    assert_eq!(written, config(json!(["-e", "BINARY", "--login"])));
+
+    let scratch = Scratch::new();
+    let args = json!(["-e", "env", "FORGE_BASH_POLICY=/p", "forge-bash"]);
+    scratch.write("project/.cursor/mcp.json", config(args));
+    let ended = finish(&mut setup_command(&scratch, "cursor --wsl --write"), "");
+    assert!(ended.code == 1 && ended.stderr.contains("FORGE_BASH_POLICY=/p"), "{ended:?}");
+}

@@ -32,9 +32,13 @@ fn a_client_that_drops_variables_still_gets_the_policy_the_log_and_the_trash() {
         }
         let mut server = start(&scratch, &entry(finish(&mut command, "")));
         assert!(server.run("mark").text.starts_with("BLOCKED by rule no-mark"), "{client}");
-        server.run(&format!("forge-bash trash {}", scratch.write("home/old", "").display()));
+        // Outside a work tree, it would go to the trash of the real temp folder.
+        scratch.write("project/.git/HEAD", "");
+        server.run(&format!("forge-bash trash {}", scratch.write("project/old", "").display()));
         assert!(scratch.path("STATE/forge-bash/audit.jsonl").exists());
-        assert!(scratch.path("DATA/forge-bash").exists() && count(&scratch, "home") == 0);
+        assert!(
+            count(&scratch, "DATA/forge-bash/trash/.origins") == 1 && count(&scratch, "home") == 0
+        );
     }
 }
 
@@ -73,6 +77,38 @@ fn a_file_for_the_team_gets_no_variable_and_setup_names_any_path_in_it() {
 }
 
 #[test]
+fn a_relative_path_is_made_absolute_and_a_name_is_not() {
+    let scratch = Scratch::new();
+    let args = "cursor --session a/b --tmux-socket ./s --spill-dir out --shell bash";
+    let (socket, spill) = (scratch.path("project/s"), scratch.path("project/out"));
+    assert_eq!(
+        entry(finish(&mut setup_command(&scratch, args), ""))["args"],
+        json!([
+            "--session",
+            "a/b",
+            "--tmux-socket",
+            socket,
+            "--spill-dir",
+            spill,
+            "--shell",
+            "bash"
+        ])
+    );
+}
+
+#[test]
+fn setup_says_if_a_setting_would_keep_every_command_from_running() {
+    let scratch = Scratch::new();
+    let stderr = |args| finish(&mut setup_command(&scratch, args), "").stderr;
+    for args in ["cursor --policy typo", "cursor --hook --policy typo", "cline --directory typo"] {
+        let said = stderr(args);
+        let (_, cause) = said.split_once("No command will run").expect(&said);
+        assert!(cause.contains("typo"), "{said}");
+    }
+    assert!(!stderr("cursor").contains("No command will run"));
+}
+
+#[test]
 fn a_client_that_starts_in_the_root_works_in_the_project() {
     for client in ["cline", "claude-desktop"] {
         let scratch = Scratch::new();
@@ -96,7 +132,8 @@ fn a_long_failure_fits_the_smallest_limit_with_its_error_and_its_footer() {
 fn a_second_setup_changes_the_flags_that_it_is_given_and_keeps_the_rest() {
     let scratch = Scratch::new();
     let earlier = json!({
-        "command": "uvx", "args": ["--from", "forge-bash", "forge-bash", "--max-lines=9"],
+        "command": "uvx",
+    "args": ["--from", "forge-bash", "--python", "3.12", "forge-bash", "--max-lines=9"],
         "env": {"FORGE_BASH_MAX_BYTES": "99"}, "tools": ["forge-bash"],
     });
     let file = json!({"mcpServers": {"forge-bash": earlier}}).to_string();

@@ -97,6 +97,15 @@ fn each_json_client_gets_its_own_form_in_its_own_file() {
 }
 
 #[test]
+fn a_tilde_that_no_shell_has_expanded_is_the_home_folder() {
+    let scratch = Scratch::new();
+    setup(&scratch, "gemini --write --hook --file=~/settings.json");
+    let config = read_json(scratch.path("home/settings.json"));
+    assert!(config["mcpServers"].is_object() && config["hooks"].is_object(), "{config}");
+    assert_eq!(count(&scratch, "project"), 0);
+}
+
+#[test]
 fn opencode_keeps_to_the_file_that_the_project_has() {
     let scratch = Scratch::new();
     let file = scratch.write("project/opencode.jsonc", "{}");

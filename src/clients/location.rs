@@ -3,11 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use crate::{home, project};
 
-use crate::project;
-
-pub enum Place {
+pub enum ConfigLocation {
     /// In the project, to be committed. Of these names, one that exists is taken, else the first.
     Project(&'static [&'static str]),
     /// In the folder of the client's own installation, which is where `setup` is run.
@@ -16,7 +14,7 @@ pub enum Place {
 }
 
 pub struct HomeFile {
-    /// It names another folder, if it is set.
+    /// A variable that, where it is set, names the folder in place of `folder`.
     pub(super) variable: Option<&'static str>,
     /// From the home folder.
     pub(super) folder: &'static str,
@@ -25,37 +23,35 @@ pub struct HomeFile {
     pub(super) file: &'static str,
 }
 
-impl Place {
-    pub fn path(&self) -> Result<PathBuf> {
+impl ConfigLocation {
+    pub fn path(&self) -> PathBuf {
         match self {
             Self::Project(names) => {
                 let existing = names.iter().find(|name| Path::new(name).exists());
-                Ok(existing.unwrap_or(&names[0]).into())
+                existing.unwrap_or(&names[0]).into()
             }
-            Self::Deployment(name) => Ok(name.into()),
-            Self::Home(home) => home.path(),
+            Self::Deployment(name) => name.into(),
+            Self::Home(file) => file.path(),
         }
     }
 
-    /// Whether the config at `path`, which may stand in for the usual one, is read by teammates.
+    /// Whether the config at `path`, which need not be the usual one, is read by teammates.
     pub fn is_shared(&self, path: &Path) -> bool {
         let (Self::Project(_), Ok(here)) = (self, env::current_dir()) else { return false };
         let root = project::root(&here);
         // In the home folder, the same file is the user's own config for all projects.
-        let home = env::home_dir().and_then(|home| home.canonicalize().ok());
-        home.as_deref() != Some(root) && here.join(path).starts_with(root)
+        let is_in_home = home::folder().canonicalize().is_ok_and(|home| home == root);
+        !is_in_home && here.join(path).starts_with(root)
     }
 }
 
 impl HomeFile {
-    fn path(&self) -> Result<PathBuf> {
+    fn path(&self) -> PathBuf {
         let folder = match self.variable.and_then(env::var_os) {
             Some(named) if !named.is_empty() => PathBuf::from(named),
-            _ => {
-                env::home_dir().context("cannot find the home folder; set HOME")?.join(self.folder)
-            }
+            _ => home::folder().join(self.folder),
         };
-        Ok(folder.join(self.file))
+        folder.join(self.file)
     }
 
     /// Its path from the Windows home folder, with `/` between the names.

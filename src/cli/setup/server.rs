@@ -3,21 +3,25 @@
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
 use clap::parser::ValueSource;
+use clap::{Arg, CommandFactory};
 
 use crate::cli::{Cli, Options};
-use crate::clients::{Client, Launch, Setting};
+use crate::clients::{Client, ServerConfig, Setting};
 use crate::home::located;
 use crate::own_binary::{self, NAME};
-use crate::project;
+use crate::pipeline::LONGEST_TIMEOUT;
 
 /// They say where the policy, the log, the terminals, the trash and tmux's socket are. A client
 /// that drops them would silently get the default policy.
 const FOLDER_VARIABLES: [&str; 4] =
     ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "TMUX_TMPDIR"];
+
+/// A minute over the longest `timeout_s`, so that the server's own reply comes first.
+const CALL_TIMEOUT: Duration = LONGEST_TIMEOUT.saturating_add(Duration::from_secs(60));
 
 /// Who reads a config.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,18 +34,19 @@ pub enum Readers {
     WindowsHost,
 }
 
-pub fn server(client: &Client, options: &Options, readers: Readers) -> Result<Launch> {
+pub fn config(client: &Client, options: &Options, readers: Readers) -> Result<ServerConfig> {
     let (program, variables) = match readers {
         Readers::Team if own_binary::on_path().is_some() => (vec![NAME.to_owned()], Vec::new()),
         Readers::Team => (vec![binary()?], Vec::new()),
         Readers::User => (vec![binary()?], folder_variables()?),
         Readers::WindowsHost => (through_wsl()?, Vec::new()),
     };
-    Ok(Launch {
+    Ok(ServerConfig {
         program,
         settings: settings(options, readers)?,
         defaults: defaults(client)?,
         variables,
+        call_timeout: CALL_TIMEOUT,
     })
 }
 
@@ -79,23 +84,22 @@ fn folder_variables() -> Result<Vec<(String, String)>> {
 /// The settings that `setup` was given, for a process with another directory and environment.
 fn settings(options: &Options, readers: Readers) -> Result<Vec<Setting>> {
     let definition = Cli::command();
+    // Parsed again without the variables, to tell what the command line itself says.
     let flags = definition.clone().mut_args(|arg| arg.env(None)).try_get_matches()?;
     let mut settings = Vec::new();
     for argument in definition.get_arguments().filter(|it| it.get_action().takes_values()) {
         let (id, Some(flag)) = (argument.get_id().as_str(), argument.get_long()) else { continue };
+        // A variable is the user's own taste, and stays out of the team's file unless it is the policy.
+        let takes_variable = readers != Readers::Team || id == "policy";
         let value = if flags.value_source(id) == Some(ValueSource::CommandLine) {
             flags.get_raw(id).and_then(Iterator::last).map(OsStr::to_owned)
-        } else if readers != Readers::Team || id == "policy" {
+        } else if takes_variable {
             argument.get_env().and_then(env::var_os).filter(|value| !value.is_empty())
         } else {
             None
         };
         let Some(value) = value.map(PathBuf::from) else { continue };
-        let names = argument.get_value_names().unwrap_or_default();
-        let names_file = names.iter().any(|name| name == "FILE" || name == "DIR");
-        // A relative trash folder starts at whichever project the server is in.
-        let is_path = id != "trash_dir" && (names_file || value.components().count() > 1);
-        let value = if is_path { absolute(&value)? } else { text(&value)? };
+        let value = if starts_here(argument, &value) { absolute(&value)? } else { text(&value)? };
         settings.push(Setting::new(&format!("--{flag}"), value));
     }
     if options.login {
@@ -104,10 +108,24 @@ fn settings(options: &Options, readers: Readers) -> Result<Vec<Setting>> {
     Ok(settings)
 }
 
+/// Whether the `value` of a setting is a path that starts at the working directory if it is relative.
+fn starts_here(setting: &Arg, value: &Path) -> bool {
+    let value_name = setting.get_value_names().and_then(|names| names.first());
+    match value_name.map(|name| name.as_str()) {
+        // A relative trash folder starts at whichever project the server is in.
+        Some("DIR") => setting.get_id() != "trash_dir",
+        Some("FILE") => true,
+        // These may also be a bare name, such as `bash`.
+        Some("BASH" | "SOCKET") => value.components().count() > 1,
+        _ => false,
+    }
+}
+
+/// The settings that suit `client`, for a user who gives none.
 fn defaults(client: &Client) -> Result<Vec<Setting>> {
     let mut defaults = Vec::new();
     if let Some(limit) = client.reply_limit {
-        // The rest is for the notes and the footer, which the budget doesn't count.
+        // The last eighth is for the notes and the footer, which the budget doesn't count.
         defaults.push(Setting::new("--max-bytes", limit / 8 * 7));
     }
     if client.starts_in_root {
@@ -118,19 +136,6 @@ fn defaults(client: &Client) -> Result<Vec<Setting>> {
         }
     }
     Ok(defaults)
-}
-
-/// Shell text that finds `file` in any clone, if it is in the work tree whose root this is.
-pub fn in_any_clone(file: &str) -> Result<Option<String>> {
-    // Claude Code runs a hook wherever the agent has gone, which may be another repository.
-    const ROOT: &str = r#""${CLAUDE_PROJECT_DIR:-$(git rev-parse --show-toplevel)}""#;
-    let here = env::current_dir().context("cannot find the working directory")?;
-    match Path::new(file).strip_prefix(&here) {
-        Ok(inside) if project::work_tree(&here) == Some(&here) && !inside.starts_with("..") => {
-            Ok(Some(format!("{ROOT}/{}", shlex::try_quote(&text(inside)?)?)))
-        }
-        _ => Ok(None),
-    }
 }
 
 pub fn absolute(path: &Path) -> Result<String> {
