@@ -10,6 +10,8 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+const DATA_HOME: &str = ".local/share";
+
 /// What [`adopt`] was given.
 static ADOPTED: OnceLock<BTreeMap<String, OsString>> = OnceLock::new();
 
@@ -52,7 +54,12 @@ pub fn state() -> PathBuf {
 
 /// `~/.local/share/forge-bash`, for the trash and a lasting copy of the binary.
 pub fn data() -> PathBuf {
-    base_directory("XDG_DATA_HOME", ".local/share").join("forge-bash")
+    base_directory("XDG_DATA_HOME", DATA_HOME).join("forge-bash")
+}
+
+/// What [`data`] is without `$XDG_DATA_HOME`, which some clients don't pass to their servers.
+pub fn data_by_default() -> PathBuf {
+    Path::new("/").join(folder()).join(DATA_HOME).join("forge-bash")
 }
 
 /// `~/.cache`, where package managers keep what they may delete.

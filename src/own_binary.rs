@@ -18,14 +18,15 @@ pub const NAME: &str = "forge-bash";
 
 /// Where this process was started from. It is worked out once: when a cache is cleared its tag goes
 /// too, and Linux gives a deleted binary another name.
-struct Origin {
+struct StartedFrom {
     binary: PathBuf,
+    /// It lies in a cache or a temp folder.
     is_throwaway: bool,
 }
 
 /// The path to start forge-bash by. It fails only where a copy is needed and can't be made.
 pub fn lasting_path() -> io::Result<PathBuf> {
-    let Origin { binary, is_throwaway } = origin()?;
+    let StartedFrom { binary, is_throwaway } = origin()?;
     if !is_throwaway {
         return Ok(on_path().unwrap_or_else(|| binary.to_owned()));
     }
@@ -44,7 +45,8 @@ pub fn lasting_path() -> io::Result<PathBuf> {
     Ok(copy)
 }
 
-/// For a server, which does better with a path in a cache than with none.
+/// The lasting path, or else the one that it was started from. For a server, a path in a cache is
+/// better than none.
 pub fn lasting_or_present_path() -> io::Result<PathBuf> {
     lasting_path().or_else(|_| Ok(origin()?.binary.clone()))
 }
@@ -59,14 +61,16 @@ pub fn on_path() -> Option<PathBuf> {
     (is_installed && found.canonicalize().ok()? == origin.binary).then_some(found)
 }
 
-/// Whether the bare name leads to the lasting binary, for a command with this `PATH`.
-pub fn is_first_on(path: &str) -> bool {
-    let found = first_on(path).filter(|found| found.is_absolute());
-    let found = found.and_then(|found| found.canonicalize().ok());
-    found.is_some() && found == lasting_or_present_path().and_then(fs::canonicalize).ok()
+/// Whether `found` leads to this binary or its lasting copy, from any working directory.
+pub fn is_this_binary(found: &Path) -> bool {
+    let Ok(real) = found.canonicalize() else { return false };
+    let is_original = origin().is_ok_and(|origin| origin.binary == real);
+    let is_lasting = || lasting_path().and_then(fs::canonicalize).is_ok_and(|own| own == real);
+    found.is_absolute() && (is_original || is_lasting())
 }
 
-fn first_on(path: impl AsRef<OsStr>) -> Option<PathBuf> {
+/// What the bare name leads to with this `PATH`. It may be another installation.
+pub fn first_on(path: impl AsRef<OsStr>) -> Option<PathBuf> {
     env::split_paths(&path).map(|folder| folder.join(NAME)).find(|it| it.is_file())
 }
 
@@ -86,13 +90,13 @@ pub fn link_in(folder: &Path, binary: &Path) -> io::Result<()> {
     replace(&link, |staged| symlink(binary, staged))
 }
 
-fn origin() -> io::Result<&'static Origin> {
-    static ORIGIN: OnceLock<Origin> = OnceLock::new();
+fn origin() -> io::Result<&'static StartedFrom> {
+    static ORIGIN: OnceLock<StartedFrom> = OnceLock::new();
     if let Some(origin) = ORIGIN.get() {
         return Ok(origin);
     }
     let binary = env::current_exe()?.canonicalize()?;
-    Ok(ORIGIN.get_or_init(|| Origin { is_throwaway: is_throwaway(&binary), binary }))
+    Ok(ORIGIN.get_or_init(|| StartedFrom { is_throwaway: is_throwaway(&binary), binary }))
 }
 
 fn copy_path() -> PathBuf {
@@ -108,12 +112,14 @@ fn is_throwaway(binary: &Path) -> bool {
     is_in_tagged_cache(binary) || folders.iter().any(|folder| binary.starts_with(folder))
 }
 
-/// A tag in the folder above the binary's own doesn't count: uv puts one in the environment of an
-/// installed tool, and cargo in `target`, and in both a newer build takes the same path.
+/// Whether a folder above `binary` has a `CACHEDIR.TAG`. For `ROOT/bin/forge-bash`, one in `ROOT`
+/// doesn't count: uv puts one in the environment of an installed tool, and cargo in `target`, and in
+/// both a newer build takes the same path.
 fn is_in_tagged_cache(binary: &Path) -> bool {
     binary.ancestors().skip(3).any(|folder| folder.join("CACHEDIR.TAG").exists())
 }
 
+/// Whether `binary` is `ROOT/bin/forge-bash` for the `ROOT` of a virtual environment.
 fn is_in_python_env(binary: &Path) -> bool {
     binary.ancestors().nth(2).is_some_and(|root| root.join("pyvenv.cfg").exists())
 }

@@ -8,27 +8,34 @@ use std::sync::{Arc, OnceLock};
 
 /// What `{project}` stands for. It is looked for on disk once, when something first asks.
 #[derive(Debug, Clone)]
-pub struct Project(Arc<(PathBuf, OnceLock<Vec<PathBuf>>)>);
+pub struct Project(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    /// Where the search for its root starts.
+    directory: PathBuf,
+    names: OnceLock<Vec<PathBuf>>,
+}
 
 impl Project {
     /// The project that the absolute `directory` belongs to.
     pub fn around(directory: &Path) -> Self {
-        Self(Arc::new((directory.into(), OnceLock::new())))
+        Self(Arc::new(Shared { directory: directory.into(), names: OnceLock::new() }))
     }
 
     /// The project whose root is known to be `root`.
     pub fn at(root: &Path) -> Self {
-        Self(Arc::new((root.into(), vec![root.into()].into())))
+        Self(Arc::new(Shared { directory: root.into(), names: vec![root.into()].into() }))
     }
 
-    /// With links resolved.
+    /// Its root, with symlinks resolved.
     pub fn root(&self) -> &Path {
         &self.names()[0]
     }
 
-    /// Its root, and then the paths through links by which the user came to it.
+    /// Its root, and then the paths through symlinks by which the user came to it, as `$PWD` has them.
     pub fn names(&self) -> &[PathBuf] {
-        let (directory, names) = &*self.0;
+        let Shared { directory, names } = &*self.0;
         names.get_or_init(|| {
             let real = directory.canonicalize().unwrap_or_else(|_| directory.clone());
             let mut names = vec![root(&real).to_owned()];
@@ -43,7 +50,7 @@ impl Project {
         })
     }
 
-    /// Its root, for a record whose `cwd` doesn't already say it.
+    /// Its root as an audit record gives it, which leaves it out if it is the record's `cwd`.
     pub fn on_record(&self, cwd: &Path) -> Option<&str> {
         self.root().to_str().filter(|_| self.root() != cwd)
     }

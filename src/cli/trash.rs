@@ -15,7 +15,7 @@ use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
 
 use super::age::age;
 use crate::show::{self, size};
-use crate::trash::{Entry, Scope, Trash};
+use crate::trash::{Scope, Trash, TrashEntry};
 
 #[derive(clap::Args)]
 #[command(version, args_override_self = true)]
@@ -44,35 +44,36 @@ pub struct Args {
     older_than: Option<TimeDelta>,
 }
 
-/// Like rm, goes on past a path that fails, and then exits 1.
+/// Like rm, the trash reports a path that fails, goes on, and exits 1 at the end.
 #[derive(Default)]
-struct Report {
-    failed: bool,
+struct Failures {
+    any: bool,
 }
 
 pub fn run(args: Args, options: &super::Options) -> Result<ExitCode> {
     let trash = Trash::here(options.trash_dir.as_deref())?;
-    let mut report = Report::default();
+    let mut failures = Failures::default();
     let paths: Vec<_> = args.paths.iter().map(PathBuf::from).collect();
     let scope = if args.all { Scope::All } else { Scope::Project };
     if args.list {
         list(&trash, scope)?;
     } else if args.purge {
-        purge(&trash, scope, &args, &mut report)?;
+        purge(&trash, scope, &args, &mut failures)?;
     } else if let Some(first) = &args.restore {
-        restore(&trash, &[&first[..], &paths].concat(), &mut report)?;
+        // In `--restore a b`, `a` is the option's value and `b` an operand.
+        restore(&trash, &[&first[..], &paths].concat(), &mut failures)?;
     } else {
-        put::all(&trash, &paths, &args.rm, &mut report)?;
+        put::all(&trash, &paths, &args.rm, &mut failures)?;
     }
-    Ok(ExitCode::from(u8::from(report.failed)))
+    Ok(if failures.any { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
 /// Such as "2 entries, 1.5 MB".
-pub fn total(entries: &[Entry]) -> String {
-    format!("{}, {}", count(entries), size(entries.iter().map(Entry::size).sum()))
+pub fn total(entries: &[TrashEntry]) -> String {
+    format!("{}, {}", count(entries), size(entries.iter().map(TrashEntry::size).sum()))
 }
 
-fn count(entries: &[Entry]) -> String {
+fn count(entries: &[TrashEntry]) -> String {
     match entries.len() {
         1 => "1 entry".to_owned(),
         count => format!("{count} entries"),
@@ -94,7 +95,7 @@ fn list(trash: &Trash, scope: Scope) -> Result<()> {
     Ok(())
 }
 
-fn restore(trash: &Trash, paths: &[PathBuf], report: &mut Report) -> Result<()> {
+fn restore(trash: &Trash, paths: &[PathBuf], failures: &mut Failures) -> Result<()> {
     ensure!(!paths.is_empty(), "--restore needs a PATH; --list shows what is in the trash");
     let entries = trash.entries_near(paths, warn)?;
     let failed = |path| format!("cannot restore {}", show::path(path));
@@ -102,7 +103,7 @@ fn restore(trash: &Trash, paths: &[PathBuf], report: &mut Report) -> Result<()> 
     for (path, found) in paths.iter().zip(trash.find(paths, &entries)) {
         match found {
             Ok(entry) => wanted.push((entry, path)),
-            Err(error) => report.fail(error.context(failed(path))),
+            Err(error) => failures.add(error.context(failed(path))),
         }
     }
     // A folder goes back before what was taken out of it.
@@ -110,18 +111,19 @@ fn restore(trash: &Trash, paths: &[PathBuf], report: &mut Report) -> Result<()> 
     for (entry, path) in wanted {
         match entry.restore().with_context(|| failed(path)) {
             Ok(()) => say(format!("restored {}", show::path(&entry.origin))),
-            Err(error) => report.fail(error),
+            Err(error) => failures.add(error),
         }
     }
     Ok(())
 }
 
-fn purge(trash: &Trash, scope: Scope, args: &Args, report: &mut Report) -> Result<()> {
+fn purge(trash: &Trash, scope: Scope, args: &Args, failures: &mut Failures) -> Result<()> {
+    ensure!(!args.rm.asks(), "--purge never asks; --list shows what it would delete");
     let cutoff = match args.older_than {
         Some(age) => Utc::now().checked_sub_signed(age).unwrap_or(DateTime::<Utc>::MIN_UTC),
         None => DateTime::<Utc>::MAX_UTC,
     };
-    let purged = trash.purge(scope, cutoff, |error| report.fail(error))?;
+    let purged = trash.purge(scope, cutoff, |error| failures.add(error))?;
     if args.rm.verbose {
         for entry in &purged {
             say(format!("purged {}", show::path(&entry.stored)));
@@ -137,9 +139,9 @@ fn purge(trash: &Trash, scope: Scope, args: &Args, report: &mut Report) -> Resul
     Ok(())
 }
 
-impl Report {
-    fn fail(&mut self, error: anyhow::Error) {
-        self.failed = true;
+impl Failures {
+    fn add(&mut self, error: anyhow::Error) {
+        self.any = true;
         warn(error);
     }
 }

@@ -101,8 +101,11 @@ impl Request {
     /// `verdict`, with advice that works in the shell that the command is for.
     fn completed(&self, mut verdict: Verdict, policy: &Policy) -> Verdict {
         if let Verdict::Block(block) = &mut verdict {
-            let own_name =
-                if self.has_own_name { OwnName::bare() } else { OwnName::with(&self.environment) };
+            let own_name = if self.has_own_name {
+                OwnName::in_terminal()
+            } else {
+                OwnName::with(&self.environment)
+            };
             self.in_context(|context| {
                 resend::complete(block, policy, &self.command, context, &own_name)
             });

@@ -19,22 +19,23 @@ pub struct Edit {
     end: usize,
 }
 
-/// By where they start. None overlaps another.
+/// The edits of one command. None overlaps another.
 #[derive(Clone)]
 pub struct Edits<'a> {
     command: &'a str,
+    /// By where they start.
     edits: BTreeMap<usize, Edit>,
 }
 
 impl Edit {
-    /// Of the word that names the program, if that stands in the command and gives no more.
+    /// Replaces the word that names the program, if the command itself has that word.
     pub fn of_program(
         invocation: &Invocation,
         replacement: &str,
         effects: &Effects,
     ) -> Option<Self> {
         let program = invocation.words.first()?;
-        // `$cmd` may give arguments too.
+        // With `cmd='rm -f'`, replacing `$cmd` would lose an argument.
         if invocation.args().first().is_some_and(|next| next.word() == program.word()) {
             return None;
         }
@@ -44,15 +45,15 @@ impl Edit {
         Some(Self { word, replacement: replacement.into(), end })
     }
 
-    /// Of each place where `name` stands in `command` as a word of its own.
+    /// An edit for each place where `name` stands in `command` as a word of its own.
     pub fn of_each(name: &str, replacement: &str, command: &str) -> impl Iterator<Item = Self> {
         let is_in_word = |c: char| c.is_alphanumeric() || "-_./".contains(c);
         command.match_indices(name).filter_map(move |(start, _)| {
             let end = start + name.len();
             // In the format of a `printf`, `\n` ends a line.
-            let is_first =
+            let starts_word =
                 command[..start].ends_with(r"\n") || !command[..start].ends_with(is_in_word);
-            let is_whole = is_first && !command[end..].starts_with(is_in_word);
+            let is_whole = starts_word && !command[end..].starts_with(is_in_word);
             is_whole.then(|| Self { word: start..end, replacement: replacement.into(), end })
         })
     }
@@ -63,7 +64,7 @@ impl<'a> Edits<'a> {
         Self { command, edits: BTreeMap::new() }
     }
 
-    /// Does nothing if an earlier edit has some of its place.
+    /// Does nothing if it overlaps an earlier edit.
     pub fn add(&mut self, edit: Edit) {
         let nearest = self.edits.range(..edit.word.end).next_back();
         if nearest.is_none_or(|(_, other)| other.word.end <= edit.word.start) {
@@ -71,6 +72,7 @@ impl<'a> Edits<'a> {
         }
     }
 
+    /// The command with every edit made.
     pub fn applied(&self) -> String {
         let (mut edited, mut done) = (String::new(), 0);
         for Edit { word, replacement, .. } in self.edits.values() {
@@ -94,7 +96,7 @@ impl<'a> Edits<'a> {
         let before = &self.command[..word.start];
         let line = before.matches('\n').count() + 1;
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
-        // Some of the arguments would read as all of them.
+        // Long arguments are left out whole: a part of them could be mistaken for all.
         let arguments = self.command.get(word.end..*end);
         let arguments = arguments
             .filter(|text| text.len() <= MAX_SHOWN_BYTES && !text.contains(char::is_control))

@@ -1,5 +1,6 @@
-//! Completes a refusal with a way on that works: the agent's own command, with a stand-in for each
-//! program whose rule has `replace`. It is checked and offered, and never run.
+//! Completes a refusal with the agent's own command, in which each program whose rule has `replace`
+//! is replaced: `rm a && make` becomes `forge-bash trash a && make`. That command is checked and
+//! offered, and never run.
 
 mod edits;
 mod objection;
@@ -22,15 +23,15 @@ const MAX_REPEATED_BYTES: usize = 1024;
 const WORK: usize = 32 << 20;
 /// How many words are tried as the place of a program that isn't written where it runs.
 const MAX_TRIALS: usize = 32;
-/// The most bytes of the line that names the stand-ins to a model.
+/// The most bytes of the line that names the replacements to a model.
 const MAX_HINT_BYTES: usize = 360;
 
-/// A blocked invocation, and what would stand in for its program.
-struct Wanted<'a> {
+/// A blocked invocation, and what is to replace its program.
+struct Replacement<'a> {
     invocation: &'a Invocation,
-    /// As the rule has it.
+    /// As the rule has it: `{self} trash`.
     replace: &'a str,
-    /// As it must be written there.
+    /// As it must be written at this invocation: `forge-bash trash`, or with a path under `sudo`.
     spelled: String,
 }
 
@@ -42,7 +43,8 @@ struct Mending<'a> {
     budget: Budget,
 }
 
-/// Adds to `block`, which is the verdict on `command`, what only a door can know.
+/// Adds to `block`, which is the verdict on `command`, how that command's shell can start
+/// forge-bash, and the mended command if there is one.
 pub fn complete(
     block: &mut Block,
     policy: &Policy,
@@ -59,15 +61,15 @@ pub fn complete(
     }
 }
 
-/// The line that lets a model avoid these blocks, if the policy has a stand-in.
+/// The line that lets a model avoid these blocks, if the policy has a replacement.
 pub fn hint(policy: &Policy) -> Option<String> {
     let mut pairs: Vec<String> = Vec::new();
     for rule in policy.rules() {
         let Some(replace) = &rule.replace else { continue };
-        let stand_in = replace.replace(SELF, crate::own_binary::NAME);
+        let replacement = replace.replace(SELF, crate::own_binary::NAME);
         let programs = rule.when.written.iter().filter(|(key, _)| *key == "program");
         for program in programs.flat_map(|(_, names)| names) {
-            let pair = format!("`{stand_in}` for `{program}`");
+            let pair = format!("`{replacement}` for `{program}`");
             let bytes: usize = pairs.iter().chain([&pair]).map(|pair| pair.len() + 2).sum();
             if bytes <= MAX_HINT_BYTES && !pairs.contains(&pair) {
                 pairs.push(pair);
@@ -82,16 +84,18 @@ pub fn hint(policy: &Policy) -> Option<String> {
 impl Mending<'_> {
     fn offer(&self, own_name: &OwnName) -> Option<Offer> {
         let effects = self.effects(self.command);
-        let wanted = self.wanted(&effects, own_name)?;
-        if let Some(objection) = objection::of_trash(&wanted, &effects) {
+        let replacements = self.replacements(&effects, own_name)?;
+        if let Some(objection) = objection::of_trash(&replacements, &effects) {
             return Some(Offer::Objection(objection));
         }
-        let is_loose = effects.invocations.iter().any(|found| found.route.problem.is_some());
-        if is_loose || effects.limit.is_some() || !wanted.iter().all(Wanted::is_at_hand) {
+        // In text that isn't valid bash, the guard can only guess at what runs.
+        let is_guessed = effects.invocations.iter().any(|found| found.route.problem.is_some());
+        if is_guessed || effects.limit.is_some() || !replacements.iter().all(Replacement::can_start)
+        {
             return None;
         }
-        let expected: HashSet<Vec<String>> = wanted.iter().map(Wanted::words).collect();
-        let edits = self.edits(&wanted, &effects, &expected);
+        let expected: HashSet<Vec<String>> = replacements.iter().map(Replacement::words).collect();
+        let edits = self.edits(&replacements, &effects, &expected);
         let resent = edits.applied();
         let effects = self.effects(&resent);
         // An edit inside quotes or a variable can come out as other words than those meant.
@@ -114,55 +118,69 @@ impl Mending<'_> {
         self.policy.effects(command, self.context, &self.budget)
     }
 
-    /// `None` if that takes too much work.
-    fn wanted<'a>(&'a self, effects: &'a Effects, own_name: &OwnName) -> Option<Vec<Wanted<'a>>> {
-        let mut wanted = Vec::new();
+    /// One for each invocation whose rule has `replace`. `None` if matching takes too much work.
+    fn replacements<'a>(
+        &'a self,
+        effects: &'a Effects,
+        own_name: &OwnName,
+    ) -> Option<Vec<Replacement<'a>>> {
+        let mut replacements = Vec::new();
         for invocation in &effects.invocations {
             let matched = self.policy.matching(invocation, &self.budget).ok()?;
             let Some(replace) = matched.and_then(|(rule, _)| rule.replace.as_deref()) else {
                 continue;
             };
             let spelled = replace.replace(SELF, own_name.spelled(invocation.route.lookup));
-            wanted.push(Wanted { invocation, replace, spelled });
+            replacements.push(Replacement { invocation, replace, spelled });
         }
-        Some(wanted)
+        Some(replacements)
     }
 
+    /// The changes to the command that should make the `expected` invocations run.
     fn edits(
         &self,
-        wanted: &[Wanted],
+        replacements: &[Replacement],
         effects: &Effects,
         expected: &HashSet<Vec<String>>,
     ) -> Edits<'_> {
         let mut edits = Edits::new(self.command);
         let mut unplaced = Vec::new();
-        let shared = shared_words(wanted, effects);
-        for Wanted { invocation, spelled, .. } in wanted {
-            let is_own =
-                invocation.words.first().is_some_and(|first| !shared.contains(&first.word()));
-            match Edit::of_program(invocation, spelled, effects).filter(|_| is_own) {
-                Some(edit) => edits.add(edit),
-                None => unplaced.extend(invocation.words.first().map(|it| (it.as_str(), spelled))),
+        let kept = kept_words(replacements, effects);
+        for Replacement { invocation, spelled, .. } in replacements {
+            let Some(program) = invocation.words.first() else { continue };
+            match Edit::of_program(invocation, spelled, effects) {
+                Some(edit) if !kept.contains(&program.word()) => edits.add(edit),
+                _ => unplaced.push((program.as_str(), spelled.as_str())),
             }
         }
         if unplaced.is_empty() {
             return edits;
         }
-        // Such a program came through a heredoc, a pipe, a variable or a function's arguments. Its
-        // place is the word whose change makes the stand-in run.
         unplaced.sort_unstable();
         unplaced.dedup();
-        let standing_in = |edits: &Edits| {
+        self.with_edits_by_trial(edits, &unplaced, expected)
+    }
+
+    /// Adds edits for programs that aren't written where they run, as in `c='rm a'; $c` or
+    /// `echo rm a | sh`. `unplaced` has the name of each, and its replacement. Every word of that name
+    /// is tried, and a change is kept if it makes more of the `expected` invocations run.
+    fn with_edits_by_trial<'a>(
+        &self,
+        mut edits: Edits<'a>,
+        unplaced: &[(&str, &str)],
+        expected: &HashSet<Vec<String>>,
+    ) -> Edits<'a> {
+        let count_expected = |edits: &Edits| {
             let invocations = self.effects(&edits.applied()).invocations;
             invocations.iter().filter(|found| expected.contains(&words_of(found))).count()
         };
-        let mut most = standing_in(&edits);
+        let mut most = count_expected(&edits);
         let trials =
-            unplaced.iter().flat_map(|(word, spelled)| Edit::of_each(word, spelled, self.command));
+            unplaced.iter().flat_map(|(name, spelled)| Edit::of_each(name, spelled, self.command));
         for edit in trials.take(MAX_TRIALS) {
             let mut tried = edits.clone();
             tried.add(edit);
-            let count = standing_in(&tried);
+            let count = count_expected(&tried);
             if count > most {
                 (edits, most) = (tried, count);
             }
@@ -171,13 +189,13 @@ impl Mending<'_> {
     }
 }
 
-impl Wanted<'_> {
-    /// Whether the stand-in can be started where the program would run.
-    fn is_at_hand(&self) -> bool {
+impl Replacement<'_> {
+    /// Whether the replacement can be started where the program would run.
+    fn can_start(&self) -> bool {
         self.invocation.route.lookup != Lookup::Elsewhere || !self.replace.contains(SELF)
     }
 
-    /// Those of the invocation that should take its place.
+    /// The words of the invocation that should run in its place.
     fn words(&self) -> Vec<String> {
         let mut words = shlex::split(&self.spelled).unwrap_or_default();
         words.extend(self.invocation.args().iter().map(|word| word.as_str().to_owned()));
@@ -185,9 +203,10 @@ impl Wanted<'_> {
     }
 }
 
-/// The words that name a program which stays. In `for c in ls rm; do $c; done`, one names both kinds.
-fn shared_words(wanted: &[Wanted], effects: &Effects) -> HashSet<WordId> {
-    let replaced: HashSet<_> = wanted.iter().map(|it| ptr::from_ref(it.invocation)).collect();
+/// The words that name a program which isn't replaced. They must not be edited even where they name
+/// one that is, as `$c` does in `for c in ls rm; do $c; done`.
+fn kept_words(replacements: &[Replacement], effects: &Effects) -> HashSet<WordId> {
+    let replaced: HashSet<_> = replacements.iter().map(|it| ptr::from_ref(it.invocation)).collect();
     let staying = effects.invocations.iter().filter(|it| !replaced.contains(&ptr::from_ref(*it)));
     staying.filter_map(|found| found.words.first()).map(Field::word).collect()
 }

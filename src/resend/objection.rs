@@ -1,35 +1,32 @@
 //! What the trash would refuse of the arguments that it is to take over from `rm`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::Wanted;
+use super::Replacement;
 use crate::effects::{Effects, Invocation};
-use crate::home;
 use crate::policy::SELF;
-use crate::project::temp_folders;
 use crate::show::one_line;
 use crate::text::{Field, Glob, Reach, Text};
-use crate::trash;
+use crate::trash::{self, KeptFolders};
 
 const NAME_IT: &str = "name the files or the subfolder that you mean";
 
 struct Surroundings {
-    home: PathBuf,
-    temp_folders: Vec<PathBuf>,
-    /// `find` is seen to give its starting point, whether or not that passes its tests.
+    kept: KeptFolders,
+    /// The guard takes `find . -name x -exec rm {} +` to give rm `.` as well, since it can't know
+    /// what passes the tests. So an operand that may come from `find` is no cause to object.
     has_find: bool,
 }
 
-/// Advice to take the place of the rule's, if the trash wouldn't do as one of `wanted` asks.
-pub fn of_trash(wanted: &[Wanted], effects: &Effects) -> Option<String> {
+/// Advice to take the place of the rule's, if the trash wouldn't do as one of `replacements` asks.
+pub fn of_trash(replacements: &[Replacement], effects: &Effects) -> Option<String> {
     let is_find = |found: &Invocation| found.program().is_some_and(|name| name == "find");
     let surroundings = Surroundings {
-        home: home::folder(),
-        temp_folders: temp_folders(),
+        kept: KeptFolders::of_this_user(),
         has_find: effects.invocations.iter().any(is_find),
     };
-    let is_trash = |wanted: &&Wanted| wanted.replace.split_whitespace().take(2).eq([SELF, "trash"]);
-    wanted.iter().filter(is_trash).find_map(|wanted| surroundings.objection(wanted.invocation))
+    let is_trash = |it: &&Replacement| it.replace.split_whitespace().take(2).eq([SELF, "trash"]);
+    replacements.iter().filter(is_trash).find_map(|it| surroundings.objection(it.invocation))
 }
 
 impl Surroundings {
@@ -45,6 +42,7 @@ impl Surroundings {
         }
         let arguments = invocation.arguments();
         let operands = arguments.operands.iter().map(|operand| operand.word);
+        // Such an operand is written as `{}`, or not at all where `xargs` adds it.
         let is_fed = |word: &Field| word.span.text().is_empty() || word.span.text().contains("{}");
         let (path, reason) = operands
             .filter(|word| !(self.has_find && is_fed(word)))
@@ -52,6 +50,7 @@ impl Surroundings {
         Some(format!("{NAME_IT}. The uvilo-trash tool refuses {}: it {reason}", one_line(&path)))
     }
 
+    /// The path that the trash would refuse, and why, in any directory where `invocation` may run.
     fn refused_operand(
         &self,
         operand: &Text,
@@ -72,7 +71,7 @@ impl Surroundings {
 
     fn refused_path(&self, path: &Text, cwd: &Path) -> Option<(String, &'static str)> {
         let refused = |path: &Path| {
-            let reason = trash::refusal(path, cwd, &self.home, &self.temp_folders)?;
+            let reason = self.kept.refusal(path, cwd)?;
             Some((path.to_string_lossy().into_owned(), reason))
         };
         if path.has_holes() {
@@ -86,6 +85,7 @@ impl Surroundings {
         let is_matched = |folder: &&Path| {
             Glob::of(&Text::from(&*folder.to_string_lossy())).is_touched(&glob, &Reach::FILE)
         };
-        cwd.ancestors().chain(self.home.ancestors()).filter(is_matched).find_map(refused)
+        let above_home = self.kept.homes().iter().flat_map(|home| home.ancestors());
+        cwd.ancestors().chain(above_home).filter(is_matched).find_map(refused)
     }
 }

@@ -5,40 +5,61 @@ use std::cell::OnceCell;
 use crate::effects::Environment;
 use crate::own_binary::{self, NAME};
 use crate::programs::Lookup;
+use crate::quote;
 
-/// Worked out only if a refusal names forge-bash, as that reads the disk.
+/// The bare name or a path. It is worked out only if a refusal names forge-bash, as that reads the disk.
 pub struct OwnName<'a> {
-    /// The variables of the shell that gets the command. `None` for one that is sure to find the name.
-    environment: Option<&'a Environment>,
+    shell: TargetShell<'a>,
     is_on_path: OnceCell<bool>,
     path: OnceCell<String>,
 }
 
+/// The shell that gets the command.
+enum TargetShell<'a> {
+    With(&'a Environment),
+    /// It starts with the server's `PATH`, and has a link to this binary at the end of that.
+    Terminal,
+}
+
 impl<'a> OwnName<'a> {
-    /// For a shell that forge-bash has set up.
-    pub fn bare() -> Self {
-        Self { environment: None, is_on_path: true.into(), path: OnceCell::new() }
+    /// For a shell with these variables.
+    pub fn with(environment: &'a Environment) -> Self {
+        Self::new(TargetShell::With(environment))
     }
 
-    pub fn with(environment: &'a Environment) -> Self {
-        Self { environment: Some(environment), is_on_path: OnceCell::new(), path: OnceCell::new() }
+    /// For the shell that forge-bash has set up in a terminal.
+    pub fn in_terminal() -> Self {
+        Self::new(TargetShell::Terminal)
+    }
+
+    fn new(shell: TargetShell<'a>) -> Self {
+        Self { shell, is_on_path: OnceCell::new(), path: OnceCell::new() }
     }
 
     /// The bare name where that finds this binary, and else its path.
     pub(super) fn spelled(&self, lookup: Lookup) -> &str {
-        if lookup == Lookup::SamePath && self.is_on_path() {
+        if lookup == Lookup::SamePath && *self.is_on_path.get_or_init(|| self.shell.finds_name()) {
             return NAME;
         }
         self.path.get_or_init(|| {
             let path = own_binary::lasting_or_present_path().unwrap_or_else(|_| NAME.into());
-            shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into()
+            quote::word(&path.to_string_lossy())
         })
     }
+}
 
-    fn is_on_path(&self) -> bool {
-        *self.is_on_path.get_or_init(|| {
-            let path = self.environment.and_then(|environment| environment.get("PATH"));
-            path.is_some_and(own_binary::is_first_on)
-        })
+impl TargetShell<'_> {
+    /// Whether the bare name starts this binary there, and not another installation.
+    fn finds_name(&self) -> bool {
+        match self {
+            Self::With(environment) => {
+                let found = environment.get("PATH").and_then(own_binary::first_on);
+                found.is_some_and(|found| own_binary::is_this_binary(&found))
+            }
+            Self::Terminal => {
+                let found = std::env::var_os("PATH").and_then(own_binary::first_on);
+                found.is_none_or(|found| own_binary::is_this_binary(&found))
+            }
+        }
     }
 }

@@ -16,9 +16,10 @@ use rustix::fs::{AtFlags, CWD, Dir, FileType, Mode, OFlags, chmodat, openat, sta
 use super::mount::{Mount, MountPoints};
 use crate::show;
 
-/// A folder on the way down, which has lost its files.
+/// A folder on the way down. Its files have been deleted, and `subfolders` are still to go.
 struct Level {
     name: PathBuf,
+    /// To tell that `..` leads back to this very folder.
     inode: u64,
     subfolders: Vec<PathBuf>,
 }

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, NaiveDateTime, TimeDelta, Utc};
 
-use super::record::Record;
+use super::record::OriginRecord;
 use super::{relocate, tree};
 use crate::show;
 
@@ -30,22 +30,22 @@ const NAME_BYTES: usize = 200;
 
 /// A trash folder, which need not exist yet.
 #[derive(Clone, PartialEq)]
-pub struct Folder {
+pub struct TrashFolder {
     path: PathBuf,
 }
 
 /// One trashed file, folder or link.
-pub struct Entry {
+pub struct TrashEntry {
     pub origin: PathBuf,
     /// The project in which the command that trashed it ran.
     pub project: PathBuf,
     pub stored: PathBuf,
     pub trashed: DateTime<Utc>,
-    folder: Folder,
+    folder: TrashFolder,
 }
 
-impl Folder {
-    /// `path` is located.
+impl TrashFolder {
+    /// The one at the located `path`.
     pub fn at(path: PathBuf) -> Self {
         Self { path }
     }
@@ -59,6 +59,12 @@ impl Folder {
         self.records().is_dir() && self.ensure_safe().is_ok()
     }
 
+    /// Whether it has files in it, and has never been a trash.
+    pub fn holds_only_other_files(&self) -> bool {
+        let has_files = fs::read_dir(&self.path).is_ok_and(|mut files| files.next().is_some());
+        has_files && !self.records().exists()
+    }
+
     /// Whether it exists and belongs to this user.
     pub fn is_ours(&self) -> bool {
         let user = rustix::process::geteuid().as_raw();
@@ -68,7 +74,7 @@ impl Folder {
     /// Makes it ready for [`Self::put`].
     pub fn create(&self) -> Result<()> {
         self.ensure_safe()?;
-        // Private, as a file may come from a folder that was.
+        // It is private, because a trashed file may have been safe only through its folder's mode.
         DirBuilder::new().recursive(true).mode(0o700).create(self.records())?;
         // Someone else may have made it first.
         self.ensure_safe()?;
@@ -77,7 +83,12 @@ impl Folder {
             let _ = fs::set_permissions(&self.path, Permissions::from_mode(0o700));
         }
         let ignore = self.path.join(".gitignore");
-        if ignore.symlink_metadata().map_or(true, |found| found.is_file() && found.len() == 0) {
+        let is_unwritten = match ignore.symlink_metadata() {
+            // A run that was killed may have left it empty.
+            Ok(found) => found.is_file() && found.len() == 0,
+            Err(_) => true,
+        };
+        if is_unwritten {
             fs::write(ignore, "*\n")?;
         }
         Ok(rustix::fs::access(self.records(), rustix::fs::Access::WRITE_OK)?)
@@ -86,21 +97,22 @@ impl Folder {
     /// Moves in what is at the located path `origin`, and says where it now is.
     pub fn put(&self, origin: &Path, project: &Path) -> Result<PathBuf> {
         let _lock = self.lock(File::lock_shared);
-        let record = Record { origin: origin.to_owned(), project: project.to_owned() };
+        let record = OriginRecord { origin: origin.to_owned(), project: project.to_owned() };
         let entry = self.claim(&record).with_context(|| self.unusable())?;
         let moved = relocate::relocate(origin, &entry.stored);
         entry.forget_if_gone();
         moved.map(|()| entry.stored)
     }
 
+    /// The start of an error about it.
     pub fn unusable(&self) -> String {
         format!("cannot use {} as the trash", show::path(&self.path))
     }
 
     /// The entries, in no order. `warn` hears of each record that can't be read.
-    pub fn entries(&self, warn: impl FnMut(anyhow::Error)) -> Result<Vec<Entry>> {
+    pub fn entries(&self, warn: impl FnMut(anyhow::Error)) -> Result<Vec<TrashEntry>> {
         let mut entries = self.recorded(warn)?;
-        entries.retain(Entry::is_stored);
+        entries.retain(TrashEntry::is_stored);
         Ok(entries)
     }
 
@@ -108,9 +120,9 @@ impl Folder {
     /// and returns those entries. Files that another tool put here stay.
     pub fn purge(
         &self,
-        due: impl Fn(&Entry) -> bool,
+        due: impl Fn(&TrashEntry) -> bool,
         mut warn: impl FnMut(anyhow::Error),
-    ) -> Result<Vec<Entry>> {
+    ) -> Result<Vec<TrashEntry>> {
         self.ensure_safe()?;
         let lock = self.lock(File::lock);
         let mut purged = Vec::new();
@@ -124,6 +136,7 @@ impl Folder {
                 }
             }
         }
+        // A folder without records isn't a trash, and what it holds isn't ours to sweep.
         if lock.is_some() {
             relocate::sweep(&self.path)?;
         }
@@ -163,37 +176,41 @@ impl Folder {
         Some(records)
     }
 
-    fn claim(&self, record: &Record) -> Result<Entry> {
+    /// Writes `record` under a timestamp that no other has, and returns the entry for it.
+    fn claim(&self, record: &OriginRecord) -> Result<TrashEntry> {
         let json = record.to_json(self.base())?;
         let mut time = Utc::now();
         loop {
             let entry = self.entry(record.clone(), time);
-            match File::create_new(entry.record()) {
+            match File::create_new(entry.record_path()) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                     time += TimeDelta::microseconds(1);
                 }
                 created => {
-                    created?.write_all(json.as_bytes()).inspect_err(|_| entry.forget_if_gone())?;
+                    if let Err(error) = created?.write_all(json.as_bytes()) {
+                        entry.forget_if_gone();
+                        return Err(error.into());
+                    }
                     return Ok(entry);
                 }
             }
         }
     }
 
-    fn entry(&self, record: Record, trashed: DateTime<Utc>) -> Entry {
-        let Record { origin, project } = record;
+    fn entry(&self, record: OriginRecord, trashed: DateTime<Utc>) -> TrashEntry {
+        let OriginRecord { origin, project } = record;
         let name = origin.file_name().unwrap_or_default();
         let kept = match name.to_str() {
-            Some(text) => (0..=NAME_BYTES).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0),
+            Some(text) => text.floor_char_boundary(NAME_BYTES),
             None => name.len().min(NAME_BYTES),
         };
         let mut name = OsStr::from_bytes(&name.as_bytes()[..kept]).to_owned();
         name.push(format!(".{}", trashed.format(STAMP)));
-        Entry { stored: self.path.join(name), origin, project, trashed, folder: self.clone() }
+        TrashEntry { stored: self.path.join(name), origin, project, trashed, folder: self.clone() }
     }
 
     /// An entry for each record, whether or not its item is there.
-    fn recorded(&self, mut warn: impl FnMut(anyhow::Error)) -> Result<Vec<Entry>> {
+    fn recorded(&self, mut warn: impl FnMut(anyhow::Error)) -> Result<Vec<TrashEntry>> {
         self.ensure_safe()?;
         let files = match fs::read_dir(self.records()) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
@@ -210,19 +227,20 @@ impl Folder {
         Ok(entries)
     }
 
-    fn read(&self, record: &Path) -> Result<Option<Entry>> {
+    /// The entry for the file `record`, or `None` if that isn't a finished record.
+    fn read(&self, record: &Path) -> Result<Option<TrashEntry>> {
         let stamp = record.file_stem().and_then(OsStr::to_str).unwrap_or_default();
         let Ok(trashed) = NaiveDateTime::parse_from_str(stamp, STAMP) else { return Ok(None) };
         // An empty record has been claimed and not yet written, and so has no item.
         if !record.symlink_metadata().is_ok_and(|found| found.is_file() && found.len() > 0) {
             return Ok(None);
         }
-        let record = Record::from_json(&fs::read(record)?, self.base())?;
+        let record = OriginRecord::from_json(&fs::read(record)?, self.base())?;
         Ok(Some(self.entry(record, trashed.and_utc())))
     }
 }
 
-impl Entry {
+impl TrashEntry {
     /// Moves the item back, making the folders above it if they are gone.
     pub fn restore(&self) -> Result<()> {
         let _lock = self.folder.lock(File::lock_shared);
@@ -248,7 +266,7 @@ impl Entry {
         discarded.with_context(|| format!("cannot purge {}", show::path(&self.stored)))
     }
 
-    fn record(&self) -> PathBuf {
+    fn record_path(&self) -> PathBuf {
         self.folder.records().join(format!("{}.json", self.trashed.format(STAMP)))
     }
 
@@ -256,10 +274,11 @@ impl Entry {
         !self.stored.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
     }
 
+    /// Removes its record, unless its item is in the trash.
     fn forget_if_gone(&self) {
         if !self.is_stored() {
             // A record without an item is harmless, and the next purge tries again.
-            let _ = fs::remove_file(self.record());
+            let _ = fs::remove_file(self.record_path());
         }
     }
 }

@@ -1,13 +1,16 @@
 //! Recoverable deletion, as it is seen from the working directory.
 //!
-//! `refusal` says what must stay, and `places` which folder the rest goes to. `folder` and `record`
+//! `refusal` says what must stay, and `locations` which folder the rest goes to. `folder` and `record`
 //! own the format. `relocate` does the moving, with `tree` and `delete` where a rename won't do.
+//!
+//! A path is called *located* once it is absolute and every symlink above its last name has been
+//! followed, as `path` does. Two located paths name the same file only if they are equal.
 
 mod delete;
 mod folder;
+mod locations;
 mod mount;
 mod path;
-mod places;
 mod record;
 mod refusal;
 mod relocate;
@@ -22,21 +25,20 @@ use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use chrono::{DateTime, Utc};
 
 use crate::policy::is_system_root;
-use crate::show;
-pub use folder::Entry;
-use folder::Folder;
+use crate::{home, project, show};
+pub use folder::TrashEntry;
+use folder::TrashFolder;
+use locations::{IN_PROJECT, TrashLocations};
 use mount::MountPoints;
 use path::{locate, locate_vacant, resolve};
-use places::{IN_PROJECT, Places};
-pub use refusal::{ends_in_dots, is_foreign_option, refusal};
+pub use refusal::{KeptFolders, ends_in_dots, is_foreign_option};
 
 pub struct Trash {
     cwd: PathBuf,
-    /// The home folder as it is named and, should that be a symlink, where it leads.
-    homes: [PathBuf; 2],
-    places: Places,
+    kept: KeptFolders,
+    locations: TrashLocations,
     /// The trash folders that were known at the start.
-    known: Vec<Folder>,
+    known: Vec<TrashFolder>,
     mount_points: MountPoints,
 }
 
@@ -48,7 +50,7 @@ pub enum Scope {
 }
 
 /// What an operand turns out to be.
-pub enum Found {
+pub enum Operand {
     /// It may be trashed, and this is where it really is.
     At(PathBuf),
     Missing,
@@ -59,66 +61,61 @@ impl Trash {
     /// `trash_dir` is the setting of that name.
     pub fn here(trash_dir: Option<&Path>) -> Result<Self> {
         let cwd = working_directory()?;
-        let project = crate::project::root(&cwd);
-        let home = Path::new("/").join(std::env::home_dir().unwrap_or_default());
-        let chosen = trash_dir.map(|setting| chosen_folder(setting, project, &home));
-        let places = Places::new(project, &home, chosen);
-        let homes = [locate_vacant(&home), resolve(&home)];
-        if let Some(chosen) = &places.chosen {
-            // All that it holds would count as trashed, and be closed to other users.
-            let mut in_use = homes.iter().chain(&places.temp_folders).chain([&places.project]);
-            let is_taken = is_system_root(chosen.path())
-                || in_use.any(|folder| folder.starts_with(chosen.path()));
-            ensure!(!is_taken, "{}: --trash-dir needs a folder of its own", chosen.unusable());
+        let project = project::root(&cwd);
+        let chosen = trash_dir.map(|setting| chosen_folder(setting, project));
+        let locations = TrashLocations::new(project, chosen);
+        let (known, kept) = (locations.all(), KeptFolders::of_this_user());
+        let trash = Self { cwd, kept, locations, known, mount_points: MountPoints::read() };
+        if let Some(chosen) = &trash.locations.chosen {
+            let is_free = !trash.has_other_use(chosen);
+            ensure!(is_free, "{}: --trash-dir needs a folder of its own", chosen.unusable());
         }
-        Ok(Self { known: places.all(), mount_points: MountPoints::read(), cwd, homes, places })
+        Ok(trash)
     }
 
     pub fn project(&self) -> &Path {
-        &self.places.project
+        &self.locations.project
     }
 
     /// The folder that things go to unless there is a reason for another.
     pub fn main_folder(&self) -> &Path {
-        self.places.chosen.as_ref().unwrap_or(&self.places.usual).path()
+        self.locations.chosen.as_ref().unwrap_or(&self.locations.usual).path()
     }
 
     /// Fails if the data home is meant to hold the trash, and can't.
     pub fn try_data_home(&self) -> Result<()> {
-        let usual = &self.places.usual;
-        match self.places.chosen {
+        let usual = &self.locations.usual;
+        match self.locations.chosen {
             Some(_) => Ok(()),
             None => usual.create().with_context(|| usual.unusable()),
         }
     }
 
     /// Looks at an operand and changes nothing. One that must stay is an error.
-    pub fn examine(&self, operand: &Path) -> Result<Found> {
+    pub fn examine(&self, operand: &Path) -> Result<Operand> {
         if operand.as_os_str().is_empty() {
-            return Ok(Found::Missing);
+            return Ok(Operand::Missing);
         }
-        // As it is written, since `file/` names nothing.
+        // It is looked for as it is written, since a regular `file` is missing as `file/`.
         let written = self.cwd.join(operand);
         let path = match written.symlink_metadata().and_then(|_| locate(&written)) {
             Err(error)
                 if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                return Ok(Found::Missing);
+                return Ok(Operand::Missing);
             }
             located => located?,
         };
-        for home in &self.homes {
-            if let Some(reason) = refusal(&path, &self.cwd, home, &self.places.temp_folders) {
-                bail!("it {reason}");
-            }
+        if let Some(reason) = self.kept.refusal(&path, &self.cwd) {
+            bail!("it {reason}");
         }
         ensure!(!ends_in_dots(operand), "it ends in . or ..; give the folder by its name");
         ensure!(!self.is_trash(&path), "it is a trash folder");
         ensure!(!self.main_folder().starts_with(&path), "it holds the trash");
         if path.ancestors().skip(1).any(|folder| self.is_trash(folder)) {
-            return Ok(Found::AlreadyTrashed);
+            return Ok(Operand::AlreadyTrashed);
         }
-        Ok(Found::At(path))
+        Ok(Operand::At(path))
     }
 
     /// Whether something is mounted inside what [`Self::examine`] found.
@@ -130,11 +127,11 @@ impl Trash {
     pub fn put(&self, path: &Path) -> Result<PathBuf> {
         // A rename would carry a mount along, out of sight of whoever uses it.
         self.mount_points.ensure_none_in(path)?;
-        self.places.destination(path)?.put(path, self.project())
+        self.locations.destination(path)?.put(path, self.project())
     }
 
     /// The entries, newest first. `warn` hears of what can't be read.
-    pub fn entries(&self, scope: Scope, warn: impl FnMut(Error)) -> Result<Vec<Entry>> {
+    pub fn entries(&self, scope: Scope, warn: impl FnMut(Error)) -> Result<Vec<TrashEntry>> {
         let mut entries = self.read(&self.folders(scope), warn)?;
         entries.retain(|entry| self.is_in(scope, entry));
         Ok(entries)
@@ -145,21 +142,27 @@ impl Trash {
         &self,
         operands: &[PathBuf],
         warn: impl FnMut(Error),
-    ) -> Result<Vec<Entry>> {
-        let mut paths: Vec<_> = operands.iter().map(|operand| self.place_of(operand)).collect();
+    ) -> Result<Vec<TrashEntry>> {
+        let mut paths: Vec<_> =
+            operands.iter().map(|operand| self.locate_operand(operand)).collect();
         paths.push(self.cwd.clone());
-        self.read(&self.places.all_and_above(&paths), warn)
+        self.read(&self.locations.all_and_above(&paths), warn)
     }
 
     /// For each operand, the newest entry that came from there, or the one that is stored there.
-    pub fn find<'a>(&self, operands: &[PathBuf], entries: &'a [Entry]) -> Vec<Result<&'a Entry>> {
-        let mut by_path: HashMap<&Path, &Entry> = HashMap::new();
+    pub fn find<'a>(
+        &self,
+        operands: &[PathBuf],
+        entries: &'a [TrashEntry],
+    ) -> Vec<Result<&'a TrashEntry>> {
+        let mut by_path: HashMap<&Path, &TrashEntry> = HashMap::new();
         for entry in entries {
+            // The entries are newest first, so the first from each origin stays.
             by_path.entry(&entry.origin).or_insert(entry);
             by_path.insert(&entry.stored, entry);
         }
-        let find = |operand: &PathBuf| {
-            let path = self.place_of(operand);
+        let entry_for = |operand: &PathBuf| {
+            let path = self.locate_operand(operand);
             match path.ancestors().find_map(|folder| by_path.get_key_value(folder)) {
                 Some((&named, &entry)) if named == path => Ok(entry),
                 Some((whole, _)) => {
@@ -168,7 +171,7 @@ impl Trash {
                 None => Err(anyhow!("it is not in the trash (--list --all shows what is)")),
             }
         };
-        operands.iter().map(find).collect()
+        operands.iter().map(entry_for).collect()
     }
 
     /// Deletes for good the entries trashed up to `cutoff`, and returns them. `warn` hears of what
@@ -178,8 +181,8 @@ impl Trash {
         scope: Scope,
         cutoff: DateTime<Utc>,
         mut warn: impl FnMut(Error),
-    ) -> Result<Vec<Entry>> {
-        let due = |entry: &Entry| entry.trashed <= cutoff && self.is_in(scope, entry);
+    ) -> Result<Vec<TrashEntry>> {
+        let due = |entry: &TrashEntry| entry.trashed <= cutoff && self.is_in(scope, entry);
         let mut purged = Vec::new();
         for folder in self.folders(scope) {
             match folder.purge(due, &mut warn) {
@@ -192,8 +195,13 @@ impl Trash {
         Ok(purged)
     }
 
-    /// A fault in one folder doesn't hide the others, unless it is the one that was asked for.
-    fn read(&self, folders: &[Folder], mut warn: impl FnMut(Error)) -> Result<Vec<Entry>> {
+    /// The entries of `folders`, newest first. A fault in one folder doesn't hide the others,
+    /// unless `--trash-dir` names it.
+    fn read(
+        &self,
+        folders: &[TrashFolder],
+        mut warn: impl FnMut(Error),
+    ) -> Result<Vec<TrashEntry>> {
         let mut entries = Vec::new();
         for folder in folders {
             match folder.entries(&mut warn) {
@@ -206,31 +214,43 @@ impl Trash {
         Ok(entries)
     }
 
-    fn folders(&self, scope: Scope) -> Vec<Folder> {
+    fn folders(&self, scope: Scope) -> Vec<TrashFolder> {
         match scope {
-            Scope::Project => self.places.of_project(),
-            Scope::All => self.places.all(),
+            Scope::Project => self.locations.of_project(),
+            Scope::All => self.locations.all(),
         }
     }
 
-    fn is_in(&self, scope: Scope, entry: &Entry) -> bool {
+    fn is_in(&self, scope: Scope, entry: &TrashEntry) -> bool {
         match scope {
             Scope::Project => entry.project == self.project(),
             Scope::All => true,
         }
     }
 
-    fn is_chosen(&self, folder: &Folder) -> bool {
-        self.places.chosen.as_ref() == Some(folder)
+    fn is_chosen(&self, folder: &TrashFolder) -> bool {
+        self.locations.chosen.as_ref() == Some(folder)
+    }
+
+    /// As a trash, such a folder would be closed to other users and hidden from git, and all that it
+    /// holds would count as trashed. A `.trash` may be shared with another tool.
+    fn has_other_use(&self, folder: &TrashFolder) -> bool {
+        let path = folder.path();
+        let holds_any = |folders: &[PathBuf]| folders.iter().any(|it| it.starts_with(path));
+        is_system_root(path)
+            || self.project().starts_with(path)
+            || holds_any(self.kept.homes())
+            || holds_any(&self.locations.temp_folders)
+            || (folder.holds_only_other_files() && !path.ends_with(IN_PROJECT))
     }
 
     fn is_trash(&self, path: &Path) -> bool {
         // Each directory outside a repository may have a `.trash` that the index lacks.
         self.known.iter().any(|folder| folder.path() == path)
-            || path.ends_with(IN_PROJECT) && Folder::at(path.to_owned()).exists()
+            || (path.ends_with(IN_PROJECT) && TrashFolder::at(path.to_owned()).exists())
     }
 
-    fn place_of(&self, operand: &Path) -> PathBuf {
+    fn locate_operand(&self, operand: &Path) -> PathBuf {
         locate_vacant(&self.cwd.join(operand))
     }
 }
@@ -242,10 +262,9 @@ fn working_directory() -> Result<PathBuf> {
     found.context("cannot find the working directory")
 }
 
-/// A symlink is followed if the user named it, but not if it came with the project.
-fn chosen_folder(setting: &Path, project: &Path, home: &Path) -> Folder {
-    // No shell reads a client's config, so `~` may arrive as it is.
-    let path =
-        setting.strip_prefix("~").map_or_else(|_| project.join(setting), |rest| home.join(rest));
-    Folder::at(if path.starts_with(project) { locate_vacant(&path) } else { resolve(&path) })
+/// The folder that `--trash-dir` names. A symlink there is followed outside the project, where the
+/// user made it. Inside, it may have come with a clone, and is refused later.
+fn chosen_folder(setting: &Path, project: &Path) -> TrashFolder {
+    let path = home::located(setting, project);
+    TrashFolder::at(if path.starts_with(project) { locate_vacant(&path) } else { resolve(&path) })
 }

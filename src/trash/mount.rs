@@ -39,7 +39,9 @@ impl MountPoints {
     pub fn read() -> Self {
         let table = std::fs::read("/proc/self/mountinfo").unwrap_or_default();
         let rows = table.split(|&byte| byte == b'\n');
-        Self(rows.filter_map(|row| row.split(|&byte| byte == b' ').nth(4)).map(unescape).collect())
+        // The fifth field of each row is the mount point.
+        let points = rows.filter_map(|row| row.split(|&byte| byte == b' ').nth(4));
+        Self(points.map(unescape).collect())
     }
 
     /// Whether something is mounted inside the located `path`, and nothing on `path` itself.
@@ -65,7 +67,9 @@ fn unescape(field: &[u8]) -> PathBuf {
     let mut pieces = field.split(|&byte| byte == b'\\');
     let mut path = pieces.next().unwrap_or_default().to_vec();
     for (digits, rest) in pieces.filter_map(|piece| piece.split_at_checked(3)) {
-        path.push(digits.iter().fold(0, |byte, digit| byte << 3 | digit & 7));
+        if let Ok(byte) = u8::from_str_radix(&String::from_utf8_lossy(digits), 8) {
+            path.push(byte);
+        }
         path.extend(rest);
     }
     OsString::from_vec(path).into()

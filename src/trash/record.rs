@@ -11,13 +11,13 @@ const VERSION: u32 = 1;
 
 /// Both paths are absolute.
 #[derive(Clone)]
-pub struct Record {
+pub struct OriginRecord {
     pub origin: PathBuf,
     pub project: PathBuf,
 }
 
-/// A path inside the trash folder's base is relative to it, so that a project that holds its own
-/// trash can move.
+/// The *base* is the folder that holds the trash folder. A path inside it is stored relative to it, so
+/// that a project that holds its own trash can move.
 #[derive(Serialize, Deserialize)]
 struct Json {
     v: u32,
@@ -27,6 +27,7 @@ struct Json {
     project: Option<Spelling>,
 }
 
+/// A path as a string, or as a list of bytes if it isn't UTF-8.
 #[derive(Serialize, Deserialize)]
 #[serde(untagged)]
 enum Spelling {
@@ -34,7 +35,7 @@ enum Spelling {
     Bytes(Vec<u8>),
 }
 
-impl Record {
+impl OriginRecord {
     pub fn to_json(&self, base: &Path) -> Result<String> {
         let origin = Spelling::of(&self.origin, base);
         let project = (self.project != base).then(|| Spelling::of(&self.project, base));

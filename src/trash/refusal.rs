@@ -3,11 +3,13 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::places::{DATA_HOME, IN_DATA_HOME, IN_PROJECT};
+use super::locations::{IN_PROJECT, PRIVATE_PREFIX, in_data_homes};
+use super::path::{locate_vacant, resolve};
+use crate::home;
 use crate::policy::is_system_root;
-use crate::project::temp_folder_around;
+use crate::project::{temp_folder_around, temp_folders};
 
-/// The system needs these as it does its roots. A `$TMPDIR` is no such folder: a script may have made it.
+/// These are refused as system roots are. `$TMPDIR` isn't, as a script may have made it for itself.
 const SHARED_TEMP_FOLDERS: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
 
 const RM_LETTERS: &str = "dfiIrRvx";
@@ -24,35 +26,65 @@ const RM_OPTIONS: &[&str] = &[
     "version",
 ];
 
-/// Why `trash` would refuse `path`, as words to follow "it". All the paths are absolute, with no
-/// `..` in them, and `temp_folders` are those of [`crate::project::temp_folders`].
-///
-/// It reads no disk, so it can't know of a mount point or of a trash folder in an unusual place.
-pub fn refusal(
-    path: &Path,
-    cwd: &Path,
-    home: &Path,
-    temp_folders: &[PathBuf],
-) -> Option<&'static str> {
-    // A script may clear away the scratch folder that it stands in.
-    let takes_cwd = cwd.starts_with(path) && temp_folder_around(path, temp_folders).is_none();
-    if path == home {
-        Some("is the home folder")
-    } else if is_system_root(path) || SHARED_TEMP_FOLDERS.iter().any(|temp| path == *temp) {
-        Some("is a system root")
-    } else if takes_cwd && path == cwd {
-        Some("is the working directory")
-    } else if takes_cwd {
-        Some("holds the working directory")
-    } else if home.starts_with(path) {
-        Some("holds the home folder")
-    } else if path.ends_with(IN_PROJECT) && path.parent().is_some_and(|at| cwd.starts_with(at)) {
-        Some("is a trash folder")
-    } else if home.join(DATA_HOME).join(IN_DATA_HOME).starts_with(path) {
-        Some("holds the trash")
-    } else {
-        None
+/// This user's folders that must stay. Each is held by every path that leads to it.
+pub struct KeptFolders {
+    homes: Vec<PathBuf>,
+    /// Those in the data homes.
+    trashes: Vec<PathBuf>,
+    temp_folders: Vec<PathBuf>,
+}
+
+impl KeptFolders {
+    pub fn of_this_user() -> Self {
+        Self {
+            homes: spellings(Path::new("/").join(home::folder())).into(),
+            trashes: in_data_homes().into_iter().flat_map(spellings).collect(),
+            temp_folders: temp_folders(),
+        }
     }
+
+    pub fn homes(&self) -> &[PathBuf] {
+        &self.homes
+    }
+
+    /// Why `trash` would refuse `path` in the directory `cwd`, as words to follow "it". Both are
+    /// absolute, with no `..` in them.
+    ///
+    /// It reads no disk, so it can't know of a mount point or of a trash folder in an unusual place.
+    pub fn refusal(&self, path: &Path, cwd: &Path) -> Option<&'static str> {
+        // A script may clear away the scratch folder that it stands in.
+        let is_temporary = temp_folder_around(path, &self.temp_folders).is_some();
+        let takes_cwd = cwd.starts_with(path) && !is_temporary;
+        if self.homes.iter().any(|home| home == path) {
+            Some("is the home folder")
+        } else if is_system_root(path) || SHARED_TEMP_FOLDERS.iter().any(|temp| path == *temp) {
+            Some("is a system root")
+        } else if takes_cwd && path == cwd {
+            Some("is the working directory")
+        } else if takes_cwd {
+            Some("holds the working directory")
+        } else if self.homes.iter().any(|home| home.starts_with(path)) {
+            Some("holds the home folder")
+        } else if is_named_as_trash(path, cwd) {
+            Some("is a trash folder")
+        } else if self.trashes.iter().any(|trash| trash.starts_with(path)) {
+            Some("holds the trash")
+        } else {
+            None
+        }
+    }
+}
+
+/// `path` as it is given, with the symlinks above it followed, and with all of them followed.
+fn spellings(path: PathBuf) -> [PathBuf; 3] {
+    [locate_vacant(&path), resolve(&path), path]
+}
+
+/// Whether `path` has the name of a private trash, or is the `.trash` of `cwd` or a folder above it.
+fn is_named_as_trash(path: &Path, cwd: &Path) -> bool {
+    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return false };
+    name.as_bytes().starts_with(PRIVATE_PREFIX.as_bytes())
+        || (name == IN_PROJECT && cwd.starts_with(parent))
 }
 
 /// Whether an operand, as it is written, ends in `.` or `..`. Like rm, `trash` refuses those.
@@ -64,11 +96,13 @@ pub fn ends_in_dots(operand: &Path) -> bool {
 
 /// Whether a word before any `--` is an option that `trash` doesn't have in common with rm.
 pub fn is_foreign_option(word: &str) -> bool {
-    match word.strip_prefix("--") {
-        Some(long) => !RM_OPTIONS.contains(&long.split_once('=').map_or(long, |(name, _)| name)),
-        None => {
-            word.strip_prefix('-').is_some_and(|rest| rest.contains(|c| !RM_LETTERS.contains(c)))
-        }
+    if let Some(long) = word.strip_prefix("--") {
+        let name = long.split_once('=').map_or(long, |(name, _)| name);
+        !RM_OPTIONS.contains(&name)
+    } else if let Some(letters) = word.strip_prefix('-') {
+        letters.chars().any(|letter| !RM_LETTERS.contains(letter))
+    } else {
+        false
     }
 }
 
@@ -78,8 +112,12 @@ mod tests {
     use super::*;
 
     fn refused_from(cwd: &str, path: &str) -> Option<&'static str> {
-        let temp_folders = ["/tmp".into(), "/var/tmp".into()];
-        refusal(Path::new(path), Path::new(cwd), Path::new("/data/homes/me"), &temp_folders)
+        let kept = KeptFolders {
+            homes: vec!["/data/homes/me".into()],
+            trashes: vec!["/data/homes/me/.local/share/forge-bash/trash".into()],
+            temp_folders: vec!["/tmp".into(), "/var/tmp".into()],
+        };
+        kept.refusal(Path::new(path), Path::new(cwd))
     }
 
     fn refused(path: &str) -> Option<&'static str> {
@@ -102,6 +140,7 @@ mod tests {
         assert_eq!(refused("/srv/app/src"), Some("is the working directory"));
         assert_eq!(refused("/srv/app"), Some("holds the working directory"));
         assert_eq!(refused("/srv/app/.trash"), Some("is a trash folder"));
+        assert_eq!(refused("/tmp/.forge-bash-trash-1000"), Some("is a trash folder"));
         assert_eq!(refused("/data/homes/me/.local/share"), Some("holds the trash"));
     }
 

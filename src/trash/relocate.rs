@@ -8,15 +8,17 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use rustix::fs::{CWD, RenameFlags};
 use rustix::io::Errno;
 
 use super::delete::delete;
-use super::tree::Tree;
+use super::tree::Survey;
 use crate::show;
 
+/// The extension of a tree that is being built or deleted.
 const TEMPORARY: &str = "forge-bash-tmp";
+const OWNER_WRITES: u32 = 0o200;
 
 /// Moves `from` to `to`, which must not exist, on the same file system or another.
 pub fn relocate(from: &Path, to: &Path) -> Result<()> {
@@ -43,28 +45,32 @@ pub fn sweep(folder: &Path) -> Result<()> {
 }
 
 fn copy_and_delete(from: &Path, to: &Path) -> Result<()> {
-    let original = Tree::survey(from)?;
+    let original = Survey::of(from)?;
     let staged = temporary_beside(to);
     let copied = original.copy_to(&staged).and_then(|()| Ok(rename(&staged, to)?));
     if copied.is_err() {
         let _ = delete(&staged);
         return copied;
     }
-    let aside = set_aside(from).map_err(anyhow::Error::from).and_then(|aside| {
-        // What was written during the copy is only in the original.
-        let unchanged = Tree::survey(&aside).is_ok_and(|now| now.matches(&original));
-        if !unchanged {
-            put_back(&aside, from)?;
-        }
-        ensure!(unchanged, "it changed while it was copied to another file system; try again");
-        Ok(aside)
-    });
-    match aside {
+    match set_aside_unchanged(from, &original) {
         Ok(aside) => delete_aside(from, &aside).with_context(|| {
             format!("{} is a whole copy, but part of the original stays", show::path(to))
         }),
-        Err(error) => discard(to).and(Err(error)),
+        Err(error) => {
+            discard(to)?;
+            Err(error)
+        }
     }
+}
+
+/// Sets `path` aside if it still is as `before`. What was written since then isn't in the copy.
+fn set_aside_unchanged(path: &Path, before: &Survey) -> Result<PathBuf> {
+    let aside = set_aside(path)?;
+    if !Survey::of(&aside).is_ok_and(|now| now.matches(before)) {
+        put_back(&aside, path)?;
+        bail!("it changed while it was copied to another file system; try again");
+    }
+    Ok(aside)
 }
 
 /// Gives `path` a temporary name, where the file system allows it.
@@ -84,9 +90,13 @@ fn put_back(aside: &Path, path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// What can't be deleted gets its name back, and isn't left hidden.
+/// Deletes `aside`, which was at `path`. What can't be deleted gets its name back, and isn't left hidden.
 fn delete_aside(path: &Path, aside: &Path) -> Result<()> {
-    delete(aside).or_else(|error| put_back(aside, path).and(Err(error)))
+    let deleted = delete(aside);
+    if deleted.is_err() {
+        put_back(aside, path)?;
+    }
+    deleted
 }
 
 fn temporary_beside(path: &Path) -> PathBuf {
@@ -94,6 +104,7 @@ fn temporary_beside(path: &Path) -> PathBuf {
     path.with_file_name(format!(".{}-{now}.{TEMPORARY}", std::process::id()))
 }
 
+/// Renames without overwriting, even a folder that is read-only.
 fn rename(from: &Path, to: &Path) -> io::Result<()> {
     let denied = match rename_if_vacant(from, to) {
         Err(error) if error.kind() == ErrorKind::PermissionDenied => error,
@@ -103,11 +114,12 @@ fn rename(from: &Path, to: &Path) -> io::Result<()> {
     let found = from.symlink_metadata()?;
     let mode = found.permissions().mode();
     let set_mode = |path, mode| fs::set_permissions(path, Permissions::from_mode(mode));
-    if !found.is_dir() || mode & 0o200 != 0 || set_mode(from, mode | 0o200).is_err() {
+    if !found.is_dir() || mode & OWNER_WRITES != 0 || set_mode(from, mode | OWNER_WRITES).is_err() {
         return Err(denied);
     }
     let renamed = rename_if_vacant(from, to);
-    set_mode(if renamed.is_ok() { to } else { from }, mode).and(renamed)
+    set_mode(if renamed.is_ok() { to } else { from }, mode)?;
+    renamed
 }
 
 fn rename_if_vacant(from: &Path, to: &Path) -> io::Result<()> {

@@ -14,8 +14,10 @@ use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, XattrFlags};
 use super::mount::{Mount, MountPoints};
 use crate::show;
 
+const SET_ID_BITS: u32 = 0o6000;
+
 /// What a path held at one moment.
-pub struct Tree {
+pub struct Survey {
     root: PathBuf,
     /// Paths below the root, which is the empty one. A folder comes before what it holds.
     nodes: Vec<(PathBuf, Metadata)>,
@@ -38,8 +40,8 @@ pub fn size(root: &Path) -> u64 {
     bytes
 }
 
-impl Tree {
-    pub fn survey(root: &Path) -> Result<Self> {
+impl Survey {
+    pub fn of(root: &Path) -> Result<Self> {
         MountPoints::read().ensure_none_in(root)?;
         let mount = Mount::around(root);
         let (mut nodes, mut pending) = (Vec::new(), vec![PathBuf::new()]);
@@ -65,16 +67,19 @@ impl Tree {
 
     /// Whether both have the same names, sizes and times of last write.
     pub fn matches(&self, other: &Self) -> bool {
-        fn mark((path, found): &(PathBuf, Metadata)) -> impl PartialEq {
-            (path, (!found.is_dir()).then(|| (found.len(), found.mtime(), found.mtime_nsec())))
+        fn summary((path, found): &(PathBuf, Metadata)) -> impl PartialEq {
+            // A change to a folder shows in the names below it.
+            let content = (!found.is_dir()).then(|| (found.len(), found.modified().ok()));
+            (path, content)
         }
-        self.nodes.iter().map(mark).eq(other.nodes.iter().map(mark))
+        self.nodes.iter().map(summary).eq(other.nodes.iter().map(summary))
     }
 
     /// Makes a copy at `root` and waits until it is on the disk.
     pub fn copy_to(&self, root: &Path) -> Result<()> {
         let ends = |relative| (below(&self.root, relative), below(root, relative));
         let failed = |from: &Path| format!("cannot copy {}", show::path(from));
+        // The first copy of each file that has several names, for the other names to be linked to.
         let mut linked = HashMap::new();
         for (relative, found) in &self.nodes {
             let (from, to) = ends(relative);
@@ -116,7 +121,7 @@ fn copy_content(from: &Path, to: &Path, found: &Metadata) -> io::Result<()> {
 fn copy_attributes(from: &Path, to: &Path, found: &Metadata) -> io::Result<()> {
     // Only root can give a file away, and a copy must not run as an owner that it didn't have.
     let same_owner = unix::lchown(to, Some(found.uid()), Some(found.gid())).is_ok();
-    let mode = if same_owner { found.mode() } else { found.mode() & !0o6000 };
+    let mode = if same_owner { found.mode() } else { found.mode() & !SET_ID_BITS };
     if !found.is_symlink() {
         copy_extended_attributes(from, to);
         fs::set_permissions(to, Permissions::from_mode(mode))?;

@@ -27,7 +27,7 @@ const EACH: &str = "each";
 const ONCE: &str = "once";
 const INTERACTIVE: &str = "interactive";
 
-/// Asks as rm does, with or without a terminal: on stderr, for a line on stdin. None means no.
+/// Asks as rm does, with or without a terminal: on stderr, for a line on stdin. No line means no.
 pub fn agrees(question: &str) -> bool {
     let _ = write!(io::stderr(), "forge-bash: {question}? ");
     let mut answer = Vec::new();
@@ -67,13 +67,15 @@ impl clap::FromArgMatches for Asking {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut given = Vec::new();
         for id in [FORCE, EACH, ONCE, INTERACTIVE] {
-            if let (Some(places), Some(values)) = (matches.indices_of(id), matches.get_many(id)) {
-                given.extend(places.zip(values).map(|(place, &when)| (place, id, when)));
+            if let (Some(positions), Some(values)) = (matches.indices_of(id), matches.get_many(id))
+            {
+                given.extend(positions.zip(values).map(|(position, &when)| (position, id, when)));
             }
         }
-        given.sort_by_key(|&(place, ..)| place);
+        given.sort_by_key(|&(position, ..)| position);
         let mut asking = Self::default();
         for (_, id, when) in given {
+            // As in GNU rm, a flag that asks also undoes an earlier `-f`.
             asking.when = when;
             if id == FORCE {
                 asking.force = true;

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::asking::{Asking, When, agrees};
-use super::{Report, say, warn};
+use super::{Failures, say, warn};
 use crate::show;
-use crate::trash::{Found, Trash};
+use crate::trash::{Operand, Trash};
 
 /// With `-I`, rm asks about more operands than this.
 const FEW: usize = 3;
@@ -37,7 +37,13 @@ pub struct Flags {
     no_preserve_root: bool,
 }
 
-pub fn all(trash: &Trash, paths: &[PathBuf], flags: &Flags, report: &mut Report) -> Result<()> {
+impl Flags {
+    pub fn asks(&self) -> bool {
+        self.asking.when != When::Never
+    }
+}
+
+pub fn all(trash: &Trash, paths: &[PathBuf], flags: &Flags, failures: &mut Failures) -> Result<()> {
     if paths.is_empty() {
         ensure!(flags.asking.force, "trash needs a PATH, --list, --restore or --purge");
         return Ok(());
@@ -46,26 +52,26 @@ pub fn all(trash: &Trash, paths: &[PathBuf], flags: &Flags, report: &mut Report)
     if asks_first && !agrees("trash all the paths given") {
         return Ok(());
     }
-    each(trash, paths, flags, report);
+    each(trash, paths, flags, failures);
     Ok(())
 }
 
-fn each(trash: &Trash, paths: &[PathBuf], flags: &Flags, report: &mut Report) {
+fn each(trash: &Trash, paths: &[PathBuf], flags: &Flags, failures: &mut Failures) {
     for path in paths {
-        if let Err(error) = one(trash, path, flags, report) {
-            report.fail(error.context(format!("cannot trash {}", show::path(path))));
+        if let Err(error) = one(trash, path, flags, failures) {
+            failures.add(error.context(format!("cannot trash {}", show::path(path))));
         }
     }
 }
 
-fn one(trash: &Trash, operand: &Path, flags: &Flags, report: &mut Report) -> Result<()> {
+fn one(trash: &Trash, operand: &Path, flags: &Flags, failures: &mut Failures) -> Result<()> {
     let name = show::path(operand);
     let path = match trash.examine(operand)? {
-        Found::At(path) => path,
-        Found::Missing if flags.asking.force => return Ok(()),
-        Found::Missing => bail!("No such file or directory (-f ignores this)"),
-        // No failure, as find walks into the trash too.
-        Found::AlreadyTrashed => {
+        Operand::At(path) => path,
+        Operand::Missing if flags.asking.force => return Ok(()),
+        Operand::Missing => bail!("No such file or directory (-f ignores this)"),
+        // This is no failure, because `find . -exec` comes upon what is in a `.trash/` too.
+        Operand::AlreadyTrashed => {
             warn(format!("{name} is already in the trash, and stays there"));
             return Ok(());
         }
@@ -75,7 +81,7 @@ fn one(trash: &Trash, operand: &Path, flags: &Flags, report: &mut Report) -> Res
         ensure!(children(&path)?.is_empty(), "Directory not empty (-r takes it whole)");
     }
     if flags.one_file_system && trash.holds_mount(&path) {
-        each(trash, &children(&path)?, flags, report);
+        each(trash, &children(&path)?, flags, failures);
         return Ok(());
     }
     if flags.asking.when == When::Always && !agrees(&format!("trash {name}")) {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::support::Client;
+use crate::support::{Client, path_without_ours};
 
 /// Has `rm` refused by `tool`, sends what is offered, and restores.
 fn round_trip(scratch: &Scratch, tool: &str, mut arguments: Value) {
@@ -42,15 +42,36 @@ fn the_suggested_command_works_as_given_in_a_fresh_shell() {
     round_trip(&Scratch::new(), "forge-bash", json!({}));
 }
 
+/// Ends the scratch tmux server, even if the test fails.
+struct TmuxServer<'a>(&'a Scratch);
+
+impl Drop for TmuxServer<'_> {
+    fn drop(&mut self) {
+        let mut tmux = Command::new("tmux");
+        finish(tmux.arg("-S").arg(self.0.path("tmux.sock")).arg("kill-server"), "");
+    }
+}
+
 #[test]
 fn the_suggested_command_works_as_given_in_the_terminal() {
     let scratch = Scratch::new();
-    let trip = || round_trip(&scratch, "execute_command", json!({"wait_s": 30}));
-    // The scratch tmux server must end even if the test fails.
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(trip));
-    let mut tmux = std::process::Command::new("tmux");
-    finish(tmux.arg("-S").arg(scratch.path("tmux.sock")).arg("kill-server"), "");
-    assert!(outcome.is_ok());
+    let _tmux = TmuxServer(&scratch);
+    round_trip(&scratch, "execute_command", json!({"wait_s": 30}));
+}
+
+/// The other may be the first release, which puts the trash in the work tree.
+#[test]
+fn where_another_forge_bash_has_the_name_both_backends_give_the_path() {
+    let scratch = Scratch::new();
+    let _tmux = TmuxServer(&scratch);
+    set_mode(scratch.write("other/forge-bash", "#!/bin/sh\nexit 99\n"), 0o755);
+    let mut server = scratch.command(&[]);
+    server.env("PATH", format!("{}:{}", scratch.path("other").display(), path_without_ours()));
+    let mut client = Client::initialized(server);
+    for tool in ["forge-bash", "execute_command"] {
+        let refused = client.call(tool, json!({"command": "rm missing"}));
+        assert_eq!(offered(&refused.text), Some(&*format!("{BINARY} trash missing")), "{tool}");
+    }
 }
 
 #[test]

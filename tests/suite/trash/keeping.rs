@@ -120,7 +120,7 @@ fn unclear_requests_are_errors_that_touch_nothing() {
     let requests = "|--pur|--purge b|--purge --list|--older-than 1d|--older-than 1d b|--restore\
                     |--purge --older-than 30|--purge --older-than=-1d|--purge --older-than é\
                     |--all|--all b|--all --restore a|--interactive=maybe b|--list --restore a\
-                    |--purge --restore a|--trash-dir . b|--trash-dir ~ b";
+                    |--purge -i|--purge -I|--purge --restore a|--trash-dir . b|--trash-dir ~ b";
     for request in requests.split('|') {
         let args: Vec<_> = request.split_whitespace().collect();
         assert_eq!(trash(&scratch, &args).code, 2, "{request}");

@@ -145,6 +145,20 @@ fn a_relative_trash_dir_starts_at_the_project_and_is_made_private_and_ignored() 
 }
 
 #[test]
+fn a_folder_with_files_of_its_own_is_not_made_the_trash_unless_it_is_a_dot_trash() {
+    let scratch = Scratch::new();
+    for file in ["docs/manual.md", ".trash/from-another-tool", "a"] {
+        scratch.write(format!("project/{file}"), "");
+    }
+    let before = snapshot(&scratch.path("project"));
+    let ended = trash(&scratch, &["--trash-dir", "docs", "a"]);
+    assert!(ended.code == 2 && ended.stderr.contains("a folder of its own"), "{ended:?}");
+    assert_eq!(snapshot(&scratch.path("project")), before);
+    trash_ok(&scratch, &["--trash-dir", ".trash", "a"]);
+    assert_eq!(stored(&scratch.path("project/.trash")).len(), 2);
+}
+
+#[test]
 fn projects_that_share_a_trash_dir_keep_their_entries_apart() {
     let scratch = Scratch::new();
     let list = script_ok(

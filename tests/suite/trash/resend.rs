@@ -14,11 +14,11 @@ fn refusal(command: &str) -> String {
     refusal_in(&Scratch::new(), command)
 }
 
-/// In each case `@` is `rm`, and should become `stand_in`.
-fn assert_resent(stand_in: &str, cases: &[&str]) {
+/// In each case `@` is `rm`, and should become `replacement`.
+fn assert_resent(replacement: &str, cases: &[&str]) {
     for case in cases {
         let refusal = refusal(&case.replace('@', "rm").replace('%', "@"));
-        let expected = case.replace('@', stand_in).replace('%', "@");
+        let expected = case.replace('@', replacement).replace('%', "@");
         assert_eq!(offered(&refusal), Some(&*expected), "{refusal}");
     }
 }
@@ -110,6 +110,7 @@ fn what_the_trash_would_refuse_is_never_suggested() {
         ("rm -rf .", "it ends in `.` or `..`"),
         ("cd /srv/app && rm -rf ../app", "/srv/app: it is the working directory"),
         ("cd /srv/app/src && rm -rf /srv/a*", "/srv/app: it holds the working directory"),
+        ("rm -r /tmp/.forge-bash-trash-1000", "it is a trash folder"),
         ("echo /tmp | xargs rm", "it is a system root"),
         ("rm -fP a", "has no option -fP"),
         ("rm --list", "has no option --list"),
@@ -119,6 +120,14 @@ fn what_the_trash_would_refuse_is_never_suggested() {
         assert!(refusal.contains(reason) && refusal.contains("uvilo-trash"), "{refusal}");
         assert!(!refusal.contains("forge-bash trash"), "{refusal}");
     }
+}
+
+#[test]
+fn the_data_home_is_not_suggested_for_the_trash_that_it_holds() {
+    let scratch = Scratch::new();
+    let mut check = scratch.command(&["check", "rm -r /srv/data"]);
+    let refusal = finish(check.env("XDG_DATA_HOME", "/srv/data"), "").stdout;
+    assert!(refusal.ends_with("/srv/data: it holds the trash\n"), "{refusal}");
 }
 
 #[test]
@@ -148,7 +157,7 @@ fn advice_has_no_hole_in_it() {
 }
 
 #[test]
-fn an_admins_rule_has_its_stand_in_offered_and_named_to_the_model() {
+fn an_admins_rule_has_its_replacement_offered_and_named_to_the_model() {
     let scratch = Scratch::new();
     scratch.policy("version: 1\nblocks:\n- {id: a, message: b, program: npm, replace: pnpm}");
     let refusal = refusal_in(&scratch, "rm -r dist; npm ci; ssh host npm test");

@@ -10,62 +10,57 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
-use super::folder::Folder;
+use super::folder::TrashFolder;
 use super::mount::Mount;
 use super::path::{locate_vacant, resolve};
+use crate::home;
 use crate::project::{self, temp_folder_around, work_tree};
 
-/// Where `$XDG_DATA_HOME` is by default, from the home folder.
-pub const DATA_HOME: &str = ".local/share";
-pub const IN_DATA_HOME: &str = "forge-bash/trash";
+const IN_DATA_HOME: &str = "trash";
 pub const IN_PROJECT: &str = ".trash";
+/// In a folder that others may use too, the name of a trash is this and its user's id. It has a dot,
+/// so that `*` passes over it.
+pub const PRIVATE_PREFIX: &str = ".forge-bash-trash-";
 
 /// Beside the data home's trash: a symlink to every other trash folder that has been used.
 const INDEX: &str = "other-trash-folders";
 
-pub struct Places {
+pub struct TrashLocations {
     pub project: PathBuf,
     pub temp_folders: Vec<PathBuf>,
     /// The folder that `--trash-dir` names.
-    pub chosen: Option<Folder>,
+    pub chosen: Option<TrashFolder>,
     /// The trash in the data home.
-    pub usual: Folder,
+    pub usual: TrashFolder,
     /// What `usual` is without `$XDG_DATA_HOME`, which some clients don't pass to their servers.
-    usual_by_default: Folder,
+    usual_by_default: TrashFolder,
 }
 
-impl Places {
-    pub fn new(project: &Path, home: &Path, chosen: Option<Folder>) -> Self {
-        let named = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from);
-        let data_home = named.filter(|path| path.is_absolute()).unwrap_or(home.join(DATA_HOME));
-        let in_data_home = |data: PathBuf| Folder::at(resolve(&data.join(IN_DATA_HOME)));
-        Self {
-            project: project.to_owned(),
-            temp_folders: project::temp_folders(),
-            chosen,
-            usual: in_data_home(data_home),
-            usual_by_default: in_data_home(home.join(DATA_HOME)),
-        }
+impl TrashLocations {
+    pub fn new(project: &Path, chosen: Option<TrashFolder>) -> Self {
+        let [usual, usual_by_default] = in_data_homes().map(|path| TrashFolder::at(resolve(&path)));
+        let temp_folders = project::temp_folders();
+        Self { project: project.to_owned(), temp_folders, chosen, usual, usual_by_default }
     }
 
     /// Makes ready the folder that the located `path` goes to.
-    pub fn destination(&self, path: &Path) -> Result<Folder> {
+    pub fn destination(&self, path: &Path) -> Result<TrashFolder> {
         if let Some(chosen) = &self.chosen {
             return self.prepare(chosen);
         }
         let mut candidates = self.candidates(path);
-        // One rename is better than a copy. The sort is stable.
+        // Those that one rename reaches come first, as a copy is slow. Else the order stays.
         let mount = Mount::around(path);
         candidates.sort_by_cached_key(|folder| Mount::around(folder.path()) != mount);
         match candidates.iter().find_map(|folder| self.prepare(folder).ok()) {
             Some(folder) => Ok(folder),
-            // As for a container's user, who may have no home to write in.
+            // None can be written, as happens to a container's user who has no home.
             None => self.prepare(&in_project(&self.project)),
         }
     }
 
     /// The folders that hold what this project has trashed.
-    pub fn of_project(&self) -> Vec<Folder> {
+    pub fn of_project(&self) -> Vec<TrashFolder> {
         match self.chosen {
             Some(_) => self.existing(vec![in_project(&self.project)]),
             None => self.all(),
@@ -73,37 +68,42 @@ impl Places {
     }
 
     /// Every folder that is known from here.
-    pub fn all(&self) -> Vec<Folder> {
+    pub fn all(&self) -> Vec<TrashFolder> {
         self.existing(self.known())
     }
 
     /// Those of [`Self::all`], and any above `paths`, which the index may have missed: a project
     /// can move, and the first release kept no index.
-    pub fn all_and_above(&self, paths: &[PathBuf]) -> Vec<Folder> {
+    pub fn all_and_above(&self, paths: &[PathBuf]) -> Vec<TrashFolder> {
         let above: BTreeSet<_> = paths.iter().flat_map(|path| path.ancestors()).collect();
         let mut found = Vec::new();
         for folder in above.into_iter().filter(|folder| folder.is_dir()) {
             found.extend([in_project(folder), private_in(folder)]);
             found.extend(in_repository(folder));
         }
-        found.retain(Folder::is_ours);
+        found.retain(TrashFolder::is_ours);
         self.existing([self.known(), found].concat())
     }
 
     /// The folders that suit `path`, best first. No tool that reads its project looks in them.
-    fn candidates(&self, path: &Path) -> Vec<Folder> {
+    fn candidates(&self, path: &Path) -> Vec<TrashFolder> {
         let temp = temp_folder_around(path, &self.temp_folders);
-        let in_temp = temp.map(private_in);
-        let usual = Some(self.usual.clone());
-        let ranked = if let Some(tree) = path.parent().and_then(work_tree) {
-            let is_outside = |folder: &Folder| !folder.path().starts_with(tree);
-            vec![usual.filter(is_outside), in_repository(tree), in_temp.filter(is_outside)]
-        } else if temp.is_some_and(|temp| self.project_lies_between(temp, path)) {
-            vec![usual, in_temp]
-        } else {
-            vec![in_temp, usual]
-        };
-        ranked.into_iter().flatten().filter(|folder| !folder.path().starts_with(path)).collect()
+        let mut folders = vec![self.usual.clone()];
+        if let Some(tree) = path.parent().and_then(work_tree) {
+            let is_outside = |folder: &TrashFolder| !folder.path().starts_with(tree);
+            folders.retain(is_outside);
+            folders.extend(in_repository(tree));
+            folders.extend(temp.map(private_in).filter(is_outside));
+        } else if let Some(temp) = temp {
+            if self.project_lies_between(temp, path) {
+                folders.push(private_in(temp));
+            } else {
+                folders.insert(0, private_in(temp));
+            }
+        }
+        // Nothing can go into itself.
+        folders.retain(|folder| !folder.path().starts_with(path));
+        folders
     }
 
     /// Whether `path` is in this project, and that in the temp folder. A project of `/` or `/tmp`
@@ -113,7 +113,8 @@ impl Places {
         between.any(|folder| folder == self.project)
     }
 
-    fn prepare(&self, folder: &Folder) -> Result<Folder> {
+    /// Makes `folder` ready, and sees that `--all` will find it.
+    fn prepare(&self, folder: &TrashFolder) -> Result<TrashFolder> {
         folder.create().with_context(|| folder.unusable())?;
         if *folder != self.usual {
             // Without its link, a folder is still found from its project and from what it holds.
@@ -122,14 +123,15 @@ impl Places {
         Ok(folder.clone())
     }
 
-    fn add_to_index(&self, folder: &Folder) -> io::Result<()> {
+    fn add_to_index(&self, folder: &TrashFolder) -> io::Result<()> {
         let index = self.usual.path().with_file_name(INDEX);
         DirBuilder::new().recursive(true).mode(0o700).create(&index)?;
         let digest = Sha256::digest(folder.path().as_os_str().as_bytes());
         symlink(folder.path(), index.join(format!("{digest:.16x}")))
     }
 
-    fn known(&self) -> Vec<Folder> {
+    /// Where a trash folder may be: in the usual places, or wherever the index leads.
+    fn known(&self) -> Vec<TrashFolder> {
         let mut folders = vec![in_project(&self.project)];
         folders.extend(in_repository(&self.project));
         folders.extend(self.temp_folders.first().map(|temp| private_in(temp)));
@@ -137,15 +139,15 @@ impl Places {
             folders.push(usual.clone());
             let Ok(links) = fs::read_dir(usual.path().with_file_name(INDEX)) else { continue };
             let targets = links.flatten().filter_map(|link| fs::read_link(link.path()).ok());
-            folders.extend(targets.map(|target| Folder::at(locate_vacant(&target))));
+            folders.extend(targets.map(|target| TrashFolder::at(locate_vacant(&target))));
         }
         folders
     }
 
     /// Each of `folders` that exists, once. The chosen one is always among them, so that it is an
     /// error if it can't be used.
-    fn existing(&self, mut folders: Vec<Folder>) -> Vec<Folder> {
-        folders.retain(Folder::exists);
+    fn existing(&self, mut folders: Vec<TrashFolder>) -> Vec<TrashFolder> {
+        folders.retain(TrashFolder::exists);
         folders.extend(self.chosen.clone());
         folders.sort_by(|a, b| a.path().cmp(b.path()));
         folders.dedup();
@@ -153,19 +155,25 @@ impl Places {
     }
 }
 
-fn in_project(root: &Path) -> Folder {
-    Folder::at(root.join(IN_PROJECT))
+/// The trash in the data home, and what that would be without `$XDG_DATA_HOME`.
+pub fn in_data_homes() -> [PathBuf; 2] {
+    [home::data().join(IN_DATA_HOME), home::data_by_default().join(IN_DATA_HOME)]
+}
+
+fn in_project(root: &Path) -> TrashFolder {
+    TrashFolder::at(root.join(IN_PROJECT))
 }
 
 /// In the common git directory, which outlives `git clean` and `git worktree remove`.
-fn in_repository(work_tree: &Path) -> Option<Folder> {
+fn in_repository(work_tree: &Path) -> Option<TrashFolder> {
     let common = project::common_git_directory(work_tree)?;
-    // A submodule's lies inside that of its parent, in a part that goes with a linked work tree.
+    // A submodule's git directory may be in `.git/worktrees/NAME/modules/`, which is deleted with
+    // that work tree. So the `.git` above it is taken.
     let outer = common.ancestors().find(|folder| folder.ends_with(".git"));
     Some(private_in(outer.unwrap_or(&common)))
 }
 
-/// This user's trash in a folder that others may use too. `*` passes over its name.
-fn private_in(folder: &Path) -> Folder {
-    Folder::at(folder.join(format!(".forge-bash-trash-{}", rustix::process::geteuid().as_raw())))
+/// This user's trash in a folder that others may use too.
+fn private_in(folder: &Path) -> TrashFolder {
+    TrashFolder::at(folder.join(format!("{PRIVATE_PREFIX}{}", rustix::process::geteuid().as_raw())))
 }
