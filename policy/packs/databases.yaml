@@ -5,7 +5,7 @@ unless: [{shape: inert}, {subcommand: help}]
 blocks:
   - id: infra-sql-drop
     program: &databases [psql, pgcli, mysql, mycli, mysqlsh, mariadb, sqlite3, duckdb, sqlcmd, sqlplus, cqlsh, cockroach,
-      clickhouse, clickhouse-client, snowsql, bq, gcloud, heroku, turso, "{wrangler,prisma}{,@*}"]
+      clickhouse, clickhouse-client, snowsql, bq, heroku, turso, "{wrangler,prisma}{,@*}"]
     # At the start of a statement, so that a query which mentions it passes.
     args: &drop |
       (?xi) (?: (?m:^) | ; | \*/ | \A-[a-z]+ | \A--[a-z]+= ) \s*
@@ -112,7 +112,7 @@ blocks:
     args:
       - '^(db|database|prisma|schema|migrate|supabase)[-_:](reset|drop|wipe|fresh|nuke|destroy)$'
       - '^(reset|drop|wipe|nuke)[-_:]?(db|database)$'
-    unless: [{subcommand: [install, i, add, remove, view, info]}, {program: [just, task], flags: [-n, --dry, --show, --summary]}]
+    unless: [{subcommand: [install, i, add, remove, view, info, test]}, {program: [just, task], flags: [-n, --dry, --show, --summary]}]
     message: By its name, this script empties the database, and its data is lost for good.
     instead: *migrate
     examples:

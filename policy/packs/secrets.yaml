@@ -4,7 +4,8 @@
 version: 1
 # These read a file, but show none of it.
 unless:
-  - {program: [grep, egrep, fgrep, rg], flags: [-q, --quiet, -c, --count, -l, --files-with-matches]}
+  - {program: [grep, egrep, fgrep, rg], flags: &no-lines [-q, --quiet, -c, --count, -l, --files-with-matches]}
+  - {program: git, subcommand: grep, flags: *no-lines}
   - {program: [sed, perl], flags: [-i, --in-place]}
   - {program: diff, flags: [-q, --brief]}
   - {program: cmp, flags: [-s, --silent, --quiet]}
@@ -21,14 +22,13 @@ blocks:
 
   - id: secrets-credentials
     reads:
-      - ~/.ssh/*
-      - .ssh/id_*
+      - "{~,/root,/home/*,/Users/*}/.ssh/*"
       - /etc/ssh/ssh_host_*_key
       - /etc/{shadow,gshadow,ssl/private/**,kubernetes/admin.conf,rancher/k3s/k3s.yaml}
       - /{,var/}run/secrets/**
       - ~/.gnupg/{private-keys-v1.d/**,secring.gpg}
-      - "{.netrc,.pgpass,.my.cnf,.git-credentials,.pypirc,.vault-token,.s3cfg,.boto}"
-      - ~/{.npmrc,.cargo/credentials{,.toml},.gem/credentials,.m2/settings.xml,.composer/auth.json,.config/composer/auth.json}
+      - "{.netrc,.pgpass,.my.cnf,.pypirc,.vault-token,.s3cfg,.boto}"
+      - ~/{.git-credentials,.npmrc,.cargo/credentials{,.toml},.gem/credentials,.m2/settings.xml,.composer/auth.json,.config/composer/auth.json}
       - ~/{.kube/config,.docker/config.json,.config/containers/auth.json,.terraform.d/credentials.tfrc.json}
       - .aws/credentials
       - ~/.aws/{sso,cli}/cache/*
@@ -36,7 +36,7 @@ blocks:
       - ~/.config/gcloud/{credentials.db,access_tokens.db,application_default_credentials.json,legacy_credentials/**}
       - ~/.config/{gh/hosts.yml,hub,glab-cli/config.yml,git/credentials,rclone/rclone.conf,sops/age/keys.txt}
       - ~/{.claude/.credentials.json,.codex/auth.json,.cache/huggingface/token}
-    unless: {reads: ["*.pub", "~/.ssh/{config,config.d/*,known_hosts*,authorized_keys*,allowed_signers}"]}
+    unless: {reads: ["*.pub", ".ssh/{config,config.d/*,known_hosts*,authorized_keys*,allowed_signers}"]}
     message: *secret
     instead: &use let the program that needs it read it, or ask the user
     examples:
@@ -73,8 +73,12 @@ blocks:
 
   - id: secrets-file-glob
     reads: *files
-    args: '(\.(key|p8|p12|pfx|ppk|jks|keystore|env|pem)|(^|/)id_(rsa|dsa|ecdsa|ed25519)(_sk)?\*?|(credentials|account|secret)[^/]*\.json)$'
-    unless: [*public, *key-in-use, *key-unprinted]
+    args:
+      - '[^\\]\.(key|pem|p8|p12|pfx|ppk|jks|keystore|env)$'
+      - '(^|/)id_(rsa|dsa|ecdsa|ed25519)(_sk)?\*?$'
+      - '(credentials|account|secret)[^/\\]*\.json$'
+    # `process.env` is a pattern to search for.
+    unless: [*public, *key-in-use, *key-unprinted, {args: '(process|meta|Deno|Bun|Rails)\.env$'}]
     message: *secret
     instead: *use
     examples:

@@ -73,7 +73,7 @@ blocks:
     program: [pkill, killall, taskkill, taskkill.exe]
     # A whole pattern, or one of its alternatives, that is only a name: `node`, `^node$`, `vite|/usr/bin/python3`.
     args: |
-      (?xi) (^|\|) \(? (\^|\.\*)? (/[a-z/]*bin/)?
+      (?xi) (^|\|) \(? (\^|\.\*)? ((/usr|/usr/local)?/bin/)?
       ( node | nodejs | npm | npx | pnpm | yarn | deno | bun | python | pypy | ruby | perl | php | java | dotnet | electron
       | beam\.smp | bash | zsh | sh | sshd | tmux | forge-bash | claude | codex | code | cursor | \.\*? )
       [0-9.]* (\.exe|\.?\*|\$|\ )? \)? (\||$)

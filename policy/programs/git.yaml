@@ -39,6 +39,7 @@ programs:
       grep: {valued: [-A, -B, -C, -m], script: [-e, -f], reads: after-script}
       diff:
         aliases: [show, blame]
+        valued: [-G, -S, -L]
         writes: {value: --output}
         reads: {unless: [--stat, --numstat, --shortstat, --name-only, --name-status, --quiet]}
       clone:
