@@ -3,6 +3,7 @@
 //! It walks the tree as bash would, but takes every branch and runs nothing. A variable has a set
 //! of possible values, and text can have holes. What a program does, it asks the catalog.
 
+mod conditions;
 mod context;
 mod findings;
 mod invocation;

@@ -28,7 +28,7 @@ pub struct CapturedOutput {
     pieces: Vec<Text>,
     bytes: usize,
     /// How many conditions the code depended on when the capture began.
-    guards: usize,
+    conditions: usize,
     /// Not all of the pieces need have been printed.
     is_branched: bool,
     /// None of them need have been.
@@ -36,8 +36,8 @@ pub struct CapturedOutput {
 }
 
 impl CapturedOutput {
-    pub fn new(guards: usize) -> Self {
-        Self { guards, ..Self::default() }
+    pub fn new(conditions: usize) -> Self {
+        Self { conditions, ..Self::default() }
     }
 
     pub fn whole(&self) -> Text {
@@ -94,9 +94,9 @@ impl Streams {
     }
 
     /// Prints `text` in code that depends on this many conditions.
-    pub fn print(&mut self, text: &Text, guards: usize) {
+    pub fn print(&mut self, text: &Text, conditions: usize) {
         let Some(output) = &mut self.output else { return };
-        output.is_branched |= guards > output.guards;
+        output.is_branched |= conditions > output.conditions;
         output.bytes += text.len();
         if output.bytes > MAX_TEXT_BYTES {
             output.pieces = vec![Hole::Anything.into()];

@@ -73,6 +73,11 @@ impl Catalog {
         entries.flat_map(|entry| entry.aliases.iter().map(|alias| alias.0.as_str())).collect()
     }
 
+    /// Whether it has an entry for the program `name`.
+    pub fn knows(&self, name: &str) -> bool {
+        self.entries(name).next().is_some()
+    }
+
     /// Whether the program `name` may take one of its arguments for a program or for code.
     pub fn may_run_arguments(&self, name: &str) -> bool {
         self.entries(name).any(|entry| entry.may_run() || !entry.subcommands.is_empty())
@@ -156,8 +161,8 @@ fn describe(call: &ProgramCall, arguments: &Arguments, found: &mut Behaviour) ->
     });
     if !is_known && entry.runs.iter().any(|run| run.kind == Some(RunKind::Maybe)) {
         guess::launch(call, arguments, found)?;
-    } else if arguments.has_unlisted_subcommand() {
-        guess::launch_in_subcommand(call, found)?;
+    } else if arguments.has_unlisted_subcommand() || entry.is_listed_by_name_alone() {
+        guess::launch_after_dashes(call, found)?;
     }
     match entry.prints {
         _ if !call.is_heard => Ok(()),

@@ -170,12 +170,19 @@ fn fd_paths(arguments: &Arguments) -> Vec<Text> {
         "--changed-within",
         "--changed-before",
     ];
+    let operands = arguments.own_operands().iter().map(|operand| operand.word.text.clone());
+    let mut operands: Vec<Text> = operands.collect();
+    let pattern = if operands.is_empty() { Text::default() } else { operands.remove(0) };
+    let mut roots = operands;
+    for given in arguments.options().values(&["--search-path", "--base-directory"]) {
+        roots.push(given.text);
+    }
+    if roots.is_empty() {
+        roots.push(".".into());
+    }
     let mut paths = Vec::new();
-    if let [pattern, roots @ ..] = arguments.own_operands()
-        && matches!(pattern.word.as_str(), "" | ".")
-        && !arguments.options().has(FILTERS)
-    {
-        for root in roots.iter().map(|root| &root.word.text).filter(|root| !root.may_be_empty()) {
+    if matches!(pattern.as_str(), "" | "." | ".*") && !arguments.options().has(FILTERS) {
+        for root in roots.iter().filter(|root| !root.may_be_empty()) {
             paths.extend([root.child(&Text::glob("*")), root.every_file_below()]);
         }
     }

@@ -14,13 +14,17 @@ use crate::work::Limit;
 const MAX_GUESSES: usize = 8;
 
 /// Launches the words from each operand that names a program of the catalog or of a rule. After
-/// `--` that is unmistakable. Anywhere else it is a guess, which few rules act on.
+/// `--` that is unmistakable. Anywhere else it is a guess, on which only those rules act that match
+/// more than a program's name.
 pub fn launch(
     call: &ProgramCall,
     arguments: &Arguments,
     found: &mut Behaviour,
 ) -> Result<(), Limit> {
     if let Some(words) = after_dashes(call, arguments.words) {
+        if is_file_named_like_program(&words[0]) {
+            return guess(call, words, found);
+        }
         return found.launch(Task::Command(words.to_vec()), &Rc::new(setting(call)));
     }
     let operands = arguments.own_operands().iter();
@@ -36,9 +40,10 @@ pub fn launch(
     Ok(())
 }
 
-/// For a subcommand that a program's entry lacks. What follows its `--` is more often paths or a
-/// test's name than a command, so even that is only a guess.
-pub fn launch_in_subcommand(call: &ProgramCall, found: &mut Behaviour) -> Result<(), Limit> {
+/// For a program whose entry says nothing about these arguments, as for `npm run` or `go`. Its
+/// operands are no commands. What follows its `--` is more often paths or a test's name than a
+/// command, so even that is only a guess.
+pub fn launch_after_dashes(call: &ProgramCall, found: &mut Behaviour) -> Result<(), Limit> {
     match after_dashes(call, call.args) {
         Some(words) => guess(call, words, found),
         None => Ok(()),
@@ -68,4 +73,10 @@ fn after_dashes<'a>(call: &ProgramCall, words: &'a [Field]) -> Option<&'a [Field
 fn names_program(call: &ProgramCall, word: &Field) -> bool {
     let name = word.text.base_name();
     name.is_literal() && (shipped(name.as_str()).is_some() || (call.is_ruled)(name.as_str()))
+}
+
+/// The `tests/rm` of `pytest -- tests/rm` is a file of the project, and not the catalog's `rm`.
+fn is_file_named_like_program(word: &Field) -> bool {
+    let folder = word.text.folder();
+    !folder.is_empty() && !folder.as_str().ends_with("bin/") && entry_of(word).is_some()
 }

@@ -86,7 +86,7 @@ impl Builder {
             "compound_statement" => self.sequence(&children(node)),
             "subshell" => Node::Subshell(Box::new(self.sequence(&children(node)))),
             "if_statement" => Node::If(self.branches(node)),
-            "while_statement" => Node::While(vec![self.sequence(&children(node)), self.body(node)]),
+            "while_statement" => self.while_loop(node),
             "for_statement" => {
                 let each = take!(self, Piece::Each)?;
                 Node::For(Box::new(each), Box::new(self.body(node)))
@@ -136,6 +136,15 @@ impl Builder {
             }
         }
         lists
+    }
+
+    fn while_loop(&mut self, node: Parsed) -> Node {
+        let children = children(node);
+        let mut condition = self.sequence(&children);
+        if children.first().is_some_and(|keyword| keyword.kind() == "until") {
+            condition = Node::Negated(Box::new(condition));
+        }
+        Node::While(Box::new(condition), Box::new(self.body(node)))
     }
 
     /// The commands in the body of a loop or a function.
@@ -190,7 +199,7 @@ mod tests {
             Node::Background(job) => format!("job({})", shape(job)),
             Node::Subshell(body) => format!("subshell({})", shape(body)),
             Node::If(lists) => format!("if({})", all(lists, ", ")),
-            Node::While(lists) => format!("while({})", all(lists, ", ")),
+            Node::While(test, body) => format!("while({}, {})", shape(test), shape(body)),
             Node::For(each, body) => format!("for({}, {})", each.variable, shape(body)),
             Node::Case(_, arms) => {
                 let bodies: Vec<String> = arms.iter().map(|(_, body)| shape(body)).collect();
@@ -215,7 +224,7 @@ mod tests {
             ("{ { a; } >f; b; }", "redirected(a); b"),
             ("! { a && b; } || ! c", "[not([a && b]) || not(c)]"),
             ("if a; b; then c; elif d; then e; else f; fi", "if(a; b, c, d, e, f)"),
-            ("until a; do (b) done", "while(a, subshell(b))"),
+            ("until a; do (b) done", "while(not(a), subshell(b))"),
             ("for ((;;)) { a; }", "while(test, a)"),
             ("for x in 1; do a; b; done | c", "[for(x, a; b) | c]"),
             ("case x in a) ;; b) c; d ;& e) f; esac", "case(, c; d, f)"),

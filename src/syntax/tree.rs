@@ -20,7 +20,8 @@ impl Span {
 pub enum Node {
     /// `x=1 cmd arg >file`
     Simple(Box<Simple>),
-    /// `[[ -n $x ]]` or `(( x ))`: words that are expanded and run no program themselves.
+    /// `[[ -n $x ]]` or `(( x ))`: words that are expanded and run no program themselves. The
+    /// `&&`, `||` and parentheses inside `[[ … ]]` are words too.
     Test(Vec<Word>),
     /// `! a`. Before a pipeline, it marks the first stage.
     Negated(Box<Node>),
@@ -36,8 +37,8 @@ pub enum Node {
     Subshell(Box<Node>),
     /// `if a; then b; else c; fi` holds `[a, b, c]`. Each `elif` adds a condition and a body.
     If(Vec<Node>),
-    /// `while a; do b; done`, and likewise `until` and `for ((…))`, holds `[a, b]`.
-    While(Vec<Node>),
+    /// `while a; do b; done`, and likewise `for ((…))`. `until a` is `while ! a`.
+    While(Box<Node>, Box<Node>),
     /// `for x in a b; do c; done`, or `select`.
     For(Box<Each>, Box<Node>),
     /// `case $x in a) b;; esac`

@@ -10,6 +10,9 @@ const MAX_DIRECTORIES: usize = 8;
 /// A directory with a longer path is not kept for being the latest.
 const LONG_DIRECTORY: usize = 200;
 
+/// One more branch can double the values, and they must stay within [`MAX_ALTERNATIVES`].
+const MAX_UNSAMPLED: usize = MAX_ALTERNATIVES / 2;
+
 /// How many of the shortest values, and how many of the longest, a sample has.
 const SAMPLED: usize = 16;
 
@@ -53,11 +56,13 @@ fn directories(values: &[Value]) -> Value {
 /// they get too many, a sample stands for them: the shortest, the longest, the longest with each
 /// first word, and enough others that every word is in one.
 pub fn sampled(mut values: Vec<Value>, budget: &Budget) -> Vec<Value> {
-    if values.len() <= MAX_ALTERNATIVES / 2 {
+    if values.len() <= MAX_UNSAMPLED {
         return values;
     }
-    Cost::each(values.iter().map(Value::bytes).sum()).charge(budget);
     values.sort_by_cached_key(|value| std::cmp::Reverse(value.bytes()));
+    if Cost::each(values[0].bytes() * values.len()).pay(budget).is_err() {
+        return values;
+    }
     let (mut firsts, mut covered) = (HashSet::new(), HashSet::new());
     let mut sample = Vec::new();
     for (index, value) in values.iter().enumerate() {
@@ -69,7 +74,17 @@ pub fn sampled(mut values: Vec<Value>, budget: &Budget) -> Vec<Value> {
             sample.push(value.clone());
         }
     }
+    // Appends with nothing between them, as in `name+=_a`, make a new word of every value.
+    if sample.len() > MAX_UNSAMPLED && sample.iter().all(|value| is_left_of(value, &sample[0])) {
+        sample.drain(SAMPLED..sample.len() - SAMPLED);
+    }
     sample
+}
+
+/// Whether `value` is what is left of `whole` once some of its characters are taken out.
+fn is_left_of(value: &Value, whole: &Value) -> bool {
+    let mut rest = whole.texts().flat_map(|text| text.as_str().chars());
+    value.texts().flat_map(|text| text.as_str().chars()).all(|wanted| rest.any(|c| c == wanted))
 }
 
 fn words(value: &Value) -> impl Iterator<Item = &str> {

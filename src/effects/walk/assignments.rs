@@ -9,41 +9,58 @@ use crate::work::Costly;
 /// How many words of options a declaring builtin is searched for.
 const MAX_OPTIONS: usize = 8;
 
+/// An assignment whose words are expanded, and which is yet to be applied.
+struct ExpandedAssignment<'n> {
+    written: &'n Assignment,
+    /// The element that it sets, if that is known. Without a subscript it is the first.
+    index: Option<usize>,
+    /// Each list of words that its value can be; at least one. A string is one word.
+    lists: Vec<Vec<Text>>,
+}
+
 impl Walk<'_> {
-    /// Gives one of the values assigned, as text.
-    pub(super) fn assign(&mut self, assignment: &Assignment) -> Walked<Text> {
-        let Assignment { name, subscript, append, value, span } = assignment;
-        self.findings.point_at(span);
-        let index = match subscript {
+    pub(super) fn assign(&mut self, assignment: &Assignment) -> Walked {
+        let expanded = self.expand_assignment(assignment)?;
+        self.apply_assignment(&expanded)
+    }
+
+    fn expand_assignment<'n>(&mut self, written: &'n Assignment) -> Walked<ExpandedAssignment<'n>> {
+        self.findings.point_at(&written.span);
+        let index = match &written.subscript {
             Some(parts) => self.arithmetic(parts)?.as_str().parse().ok(),
             None => Some(0),
         };
-        let lists = match value {
+        let lists = match &written.value {
             Assigned::Scalar(word) => {
                 self.texts(word)?.into_iter().map(|text| vec![text]).collect()
             }
             Assigned::Array(words) => self.word_lists(words)?,
         };
+        Ok(ExpandedAssignment { written, index, lists })
+    }
+
+    fn apply_assignment(&mut self, assignment: &ExpandedAssignment) -> Walked {
+        let Assignment { name, subscript, append, value, span } = assignment.written;
         let sets_element = subscript.is_some() && matches!(value, Assigned::Scalar(_));
         let mut values = Vec::new();
         if *append || sets_element {
             for old in self.state.variable(name).iter() {
-                for new in &lists {
-                    values.push(amended(old, assignment, index, new).paid(self.budget)?);
+                for new in &assignment.lists {
+                    values.push(amended(old, assignment, new).paid(self.budget)?);
                 }
             }
         } else {
-            values.extend(lists.iter().map(|words| Value::Words(words[..].into())));
+            values.extend(assignment.lists.iter().map(|words| Value::Words(words[..].into())));
         }
         self.state.set(Key::variable(name), values);
-        for text in lists.iter().flatten() {
-            self.hook(name, text, span)?;
+        for text in assignment.lists.iter().flatten() {
+            self.walk_prompt(name, text, span)?;
         }
-        Ok(Text::join(&lists[0], " "))
+        Ok(())
     }
 
     /// Walks a value that the shell will run by itself because of the variable that holds it.
-    fn hook(&mut self, name: &str, text: &Text, span: &Span) -> Walked {
+    fn walk_prompt(&mut self, name: &str, text: &Text, span: &Span) -> Walked {
         match name {
             "PROMPT_COMMAND" => {
                 let code = Field::new(text.clone(), span);
@@ -56,26 +73,42 @@ impl Walk<'_> {
         }
     }
 
-    /// Applies an assignment that is an argument of the declaring builtin `words`, and gives it as
-    /// a word.
-    pub(super) fn declare(&mut self, words: &[Field], assignment: &Assignment) -> Walked<Field> {
-        let name = assignment.name.as_str();
-        if declares_locals(words) {
-            self.make_local(Key::variable(name));
+    /// Applies the assignments that are arguments of the declaring builtin `words`, and gives them
+    /// as words. Bash expands them all first, so in `local a=1 b=$a`, `b` gets the old `$a`.
+    pub(super) fn declare(
+        &mut self,
+        words: &[Field],
+        assignments: &[Assignment],
+    ) -> Walked<Vec<Field>> {
+        let mut expanded = Vec::new();
+        for assignment in assignments {
+            expanded.push(self.expand_assignment(assignment)?);
         }
-        let value = self.assign(assignment)?;
-        if has_flag(words, 'n') && words[0].text != "export" {
-            self.state.set(Key::variable(name), self.state.variable(value.as_str()).to_vec());
+        let mut fields = Vec::new();
+        for assignment in &expanded {
+            let Assignment { name, span, .. } = assignment.written;
+            if declares_locals(words) {
+                self.make_local(Key::variable(name));
+            }
+            self.apply_assignment(assignment)?;
+            let value = Text::join(&assignment.lists[0], " ");
+            // `declare -n a=b` makes `a` another name for `b`.
+            if has_flag(words, 'n') && words[0].text != "export" {
+                self.state.set(Key::variable(name), self.state.variable(value.as_str()).to_vec());
+            }
+            // `declare -a a='($(b))'` expands the string again, as an array.
+            if value.as_str().starts_with('(') && (has_flag(words, 'a') || has_flag(words, 'A')) {
+                self.expand_again(&value)?;
+            }
+            fields.push(Field::new(Text::from(name.as_str()) + "=" + &value, span));
         }
-        if value.as_str().starts_with('(') && (has_flag(words, 'a') || has_flag(words, 'A')) {
-            self.expand_again(&value)?;
-        }
-        Ok(Field::new(Text::from(name) + "=" + &value, &assignment.span))
+        Ok(fields)
     }
 
-    /// Handles the arguments of a declaring builtin, but for the values that are assigned already.
+    /// Runs a declaring builtin. [`Self::declare`] has applied its last words already.
     pub(super) fn declare_words(&mut self, command: &ExpandedCommand) -> Walked {
         let words = command.words;
+        let is_export = words[0].text == "export";
         for (index, word) in words.iter().enumerate().skip(1) {
             let (name, value) = match word.text.split_once('=') {
                 Some((name, value)) => (name, Some(value)),
@@ -91,17 +124,8 @@ impl Walk<'_> {
                 continue;
             }
             if index + command.assigned < words.len() {
-                // A new local has no value, whatever it hides.
-                let is_new = declares_locals(words) && self.make_local(Key::variable(name));
-                match value {
-                    Some(value) => self.state.set_variable(name, Value::text(value)),
-                    None if is_new && !has_flag(words, 'I') => {
-                        self.state.set_variable(name, Value::unset())
-                    }
-                    None => {}
-                }
+                self.declare_variable(words, name, value);
             }
-            let is_export = words[0].text == "export";
             if (is_export && has_flag(words, 'n')) || words[1].text == "+x" {
                 self.state.unexport(Key::variable(name));
             } else if is_export || has_flag(words, 'x') {
@@ -110,19 +134,35 @@ impl Walk<'_> {
         }
         Ok(())
     }
+
+    /// Applies the `a` of `local a`, or an assignment that shows only once it is expanded: `"a=1"`.
+    fn declare_variable(&mut self, words: &[Field], name: &str, value: Option<Text>) {
+        let is_new_local = declares_locals(words) && self.make_local(Key::variable(name));
+        if let Some(value) = value {
+            self.state.set_variable(name, Value::text(value));
+        } else if is_new_local && !has_flag(words, 'I') {
+            // Only with `-I` does it inherit the value of the variable that it hides.
+            self.state.set_variable(name, Value::unset());
+        }
+    }
 }
 
-/// `old` after an assignment that adds `new` to it, or sets its element at `index`.
-fn amended(old: &Value, assignment: &Assignment, index: Option<usize>, new: &[Text]) -> Value {
-    let is_array = matches!(assignment.value, Assigned::Array(_));
+/// `old` after an assignment that adds `new` to it, or sets one of its elements.
+fn amended(old: &Value, assignment: &ExpandedAssignment, new: &[Text]) -> Value {
+    let Assignment { subscript, append, value, .. } = assignment.written;
+    let is_array = matches!(value, Assigned::Array(_));
     let mut words = match old.words() {
         Some(words) => words.to_vec(),
-        None if is_array || assignment.subscript.is_none() => vec![Hole::Unknown.into()],
+        None if is_array || subscript.is_none() => vec![Hole::Unknown.into()],
         None => Vec::new(),
     };
-    match index.filter(|_| !is_array).and_then(|index| words.get_mut(index)) {
+    let element = match assignment.index {
+        Some(index) if !is_array => words.get_mut(index),
+        _ => None,
+    };
+    match element {
         Some(word) if word.len() > MAX_TEXT_BYTES => *word = Hole::Anything.into(),
-        Some(word) if assignment.append => *word += &Text::join(new, ""),
+        Some(word) if *append => *word += &Text::join(new, ""),
         Some(word) => *word = Text::join(new, ""),
         None => words.extend_from_slice(new),
     }

@@ -1,17 +1,18 @@
-//! Lists and branches: every way through them is taken, and what they change is merged.
+//! Branches: every way through them is taken, and what they change is merged.
 
 use super::{Walk, Walked};
+use crate::effects::conditions::{Status, filled_after, filled_in_arms};
 use crate::effects::invocation::Shape;
-use crate::effects::state::{Changes, Checkpoint};
-use crate::syntax::{Link, Node, Patterns, Problem, Word};
-use crate::text::Text;
+use crate::effects::state::{Changes, Checkpoint, Key, Value};
+use crate::syntax::{Node, Patterns, Problem, Word};
+use crate::text::{Hole, Text};
 
 impl Walk<'_> {
     /// Walks code that depends on a condition.
-    pub(super) fn guarded(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked {
-        self.course.guards += 1;
+    pub(super) fn conditionally(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked {
+        self.course.conditions += 1;
         walk(self)?;
-        self.course.guards -= 1;
+        self.course.conditions -= 1;
         Ok(())
     }
 
@@ -23,6 +24,7 @@ impl Walk<'_> {
         self.branch_from(self.state.checkpoint(), walk)
     }
 
+    /// The same, with the changes measured from `start`.
     fn branch_from(
         &mut self,
         start: Checkpoint,
@@ -30,15 +32,15 @@ impl Walk<'_> {
     ) -> Walked<Option<Changes>> {
         let (checkpoint, had_left) =
             (self.state.checkpoint(), std::mem::take(&mut self.course.has_left));
-        self.guarded(walk)?;
+        self.conditionally(walk)?;
         let changes = (!self.course.has_left).then(|| self.state.changes(start));
         self.state.roll_back(checkpoint);
         self.course.has_left = had_left;
         Ok(changes)
     }
 
-    /// Goes on after exactly one of `branches`.
-    fn rejoin(&mut self, branches: Vec<Option<Changes>>) {
+    /// Goes on after exactly one of `branches`. A `None` is one that never gets here, as after `exit`.
+    pub(super) fn rejoin(&mut self, branches: Vec<Option<Changes>>) {
         let reached: Vec<Changes> = branches.into_iter().flatten().collect();
         self.course.has_left |= reached.is_empty();
         self.state.merge(&reached);
@@ -69,72 +71,40 @@ impl Walk<'_> {
         }
     }
 
-    /// After `a && b`, `b` can count on what `a` did, but the code that follows can't count on `b`.
-    pub(super) fn and_or(&mut self, first: &Node, rest: &[(Link, Node)]) -> Walked {
-        self.node(first)?;
-        let had_left = std::mem::take(&mut self.course.has_left);
-        let mut start = self.state.checkpoint();
-        // What each link since `start` changed: the chain may have stopped after any of them.
-        let mut stops = vec![Changes::new()];
-        // The command that must have succeeded for the chain so far to have.
-        let mut last = Some(first);
-        for (link, node) in rest {
-            let before = self.state.checkpoint();
-            if let Some(last) = last {
-                self.assume(last, true);
-            }
-            last = (*link == Link::And).then_some(node);
-            if *link == Link::Or {
-                self.recover(node, start, &stops)?;
-                (start, stops) = (self.state.checkpoint(), vec![Changes::new()]);
-                continue;
-            }
-            self.guarded(|walk| walk.node(node))?;
-            if !std::mem::take(&mut self.course.has_left) {
-                stops.push(self.state.changes(before));
-                continue;
-            }
-            self.state.roll_back(before);
-            // What follows `a && exit` runs only if `a` failed.
-            if rest.len() == 1 {
-                self.assume(first, false);
-                stops = vec![self.state.changes(start)];
-            }
+    /// Goes on given that `condition` has ended with `status`.
+    pub(super) fn assume(&mut self, condition: &Node, status: Status) {
+        for name in filled_after(condition, status) {
+            self.assume_filled(name);
         }
-        self.state.roll_back(start);
-        self.state.merge(&stops);
-        self.course.has_left = had_left;
-        Ok(())
     }
 
-    /// Walks the `b` of `a || b`, where `a` began at `start` and may have failed at any of `stops`.
-    fn recover(&mut self, node: &Node, start: Checkpoint, stops: &[Changes]) -> Walked {
-        let succeeded = self.state.changes(start);
-        self.state.roll_back(start);
-        let recovered = self.branch(|walk| {
-            walk.state.merge(stops);
-            walk.node(node)
-        })?;
-        self.rejoin(vec![Some(succeeded), recovered]);
-        Ok(())
+    /// Goes on given that the variable `name` isn't empty.
+    fn assume_filled(&mut self, name: &str) {
+        let filled = |value: &Value| match value.words() {
+            None | Some([]) => Value::text(Hole::Something),
+            Some([text]) => Value::text(text.non_empty()),
+            Some(_) => value.clone(),
+        };
+        let values = self.state.variable(name).iter().map(filled).collect();
+        self.state.set(Key::variable(name), values);
     }
 
-    pub(super) fn conditional(&mut self, lists: &[Node]) -> Walked {
+    pub(super) fn if_statement(&mut self, lists: &[Node]) -> Walked {
         // Branches are measured from the `if`, to take in what its conditions changed.
-        let (start, guards) = (self.state.checkpoint(), self.course.guards);
+        let (start, conditions) = (self.state.checkpoint(), self.course.conditions);
         let mut branches = Vec::new();
         let (pairs, otherwise) = lists.as_chunks();
         for [condition, body] in pairs {
             self.node(condition)?;
             branches.push(self.branch_from(start, |walk| {
-                walk.assume(condition, true);
+                walk.assume(condition, Status::Success);
                 walk.node(body)
             })?);
-            self.assume(condition, false);
-            self.course.guards = guards + 1;
+            self.assume(condition, Status::Failure);
+            self.course.conditions = conditions + 1;
         }
         branches.push(self.branch_from(start, |walk| walk.sequence(otherwise))?);
-        self.course.guards = guards;
+        self.course.conditions = conditions;
         self.state.roll_back(start);
         self.rejoin(branches);
         Ok(())
@@ -153,7 +123,13 @@ impl Walk<'_> {
         if !patterns().any(|word| word.plain() == Some("*")) {
             bodies.push(&no_match);
         }
-        self.any_of(&bodies, |walk, body| walk.node(body))
+        let ways: Vec<_> = bodies.into_iter().zip(filled_in_arms(subject, arms)).collect();
+        self.any_of(&ways, |walk, (body, filled)| {
+            if let Some(name) = filled {
+                walk.assume_filled(name);
+            }
+            walk.node(body)
+        })
     }
 
     /// Walks the commands that seem to stand in text that isn't valid bash.

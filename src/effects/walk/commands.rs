@@ -1,11 +1,15 @@
 //! A simple command: its words, and what the first of them turns out to be.
 
 use super::{ExpandedCommand, Walk, Walked};
+use crate::effects::context::Knowledge;
 use crate::effects::invocation::Shape;
 use crate::effects::state::{Key, Value};
 use crate::programs::{Behaviour, ProgramCall, interpreted};
 use crate::syntax::Simple;
 use crate::text::{Field, Hole, Text};
+
+/// How many of a command's first words are searched for its program and its first operand.
+const MAX_LEADING_WORDS: usize = 32;
 
 impl<'a> Walk<'a> {
     pub(super) fn simple(&mut self, simple: &Simple) -> Walked {
@@ -28,11 +32,9 @@ impl<'a> Walk<'a> {
             self.assign(assignment)?;
             self.state.export(key);
         }
-        for assignment in &simple.declarations {
-            let field = self.declare(&lists[0], assignment)?;
-            for words in &mut lists {
-                words.push(field.clone());
-            }
+        let declared = self.declare(&lists[0], &simple.declarations)?;
+        for words in &mut lists {
+            words.extend_from_slice(&declared);
         }
         // `exec <file` redirects the rest of the script.
         if let ([only], Some(input)) = (&lists[0][..], &redirections.input)
@@ -142,13 +144,39 @@ impl<'a> Walk<'a> {
         })
     }
 
-    /// Whether a command that starts with `words` may take a later word for a program or for code.
-    pub(super) fn may_run_more(&self, words: &[Field]) -> bool {
-        let runs = |name: Text| {
-            matches!(name.as_str(), "eval" | "command" | "builtin")
-                || self.knowledge.catalog.may_run_arguments(name.as_str())
+    /// Whether a command that begins as one of `starts` may take one of the `next` words for a
+    /// program, a subcommand or code, and not just for one operand among others.
+    pub(super) fn may_take_for_command(&self, starts: &[Vec<Field>], next: &[Field]) -> bool {
+        let mut is_wrapper = false;
+        for start in starts {
+            let mut words = start.iter().take(MAX_LEADING_WORDS).filter(|word| !word.vanishes);
+            let Some(name) = words.next().map(|program| program.text.base_name()) else {
+                return true;
+            };
+            if matches!(name.as_str(), "eval" | "command" | "builtin")
                 || self.state.is_bound(&Key::Function(name.as_str().into()))
-        };
-        words.iter().find(|word| !word.vanishes).is_none_or(|first| runs(first.text.base_name()))
+            {
+                return true;
+            }
+            if self.knowledge.catalog.may_run_arguments(name.as_str()) {
+                let awaits_first_operand = words.all(|word| word.as_str().starts_with('-'));
+                if awaits_first_operand {
+                    return true;
+                }
+                is_wrapper = true;
+            }
+        }
+        is_wrapper && next.iter().any(|word| self.looks_like_command(&word.text))
+    }
+
+    fn looks_like_command(&self, word: &Text) -> bool {
+        let Knowledge { catalog, is_ruled } = self.knowledge;
+        let name = word.base_name();
+        let is_code =
+            word.as_str().contains(|c: char| c.is_whitespace() || ";&|<>($`'\"\\".contains(c));
+        is_code
+            || (name.is_glob() && !name.starts_with_star())
+            || catalog.knows(name.as_str())
+            || is_ruled(name.as_str())
     }
 }

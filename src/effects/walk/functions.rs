@@ -88,7 +88,7 @@ impl Walk<'_> {
         if words.len() == 1 && self.course.repeats == 1 {
             call.copies += 1;
         }
-        if call.copies > 1 || (!can_end && self.course.guards <= call.start.guards) {
+        if call.copies > 1 || (!can_end && self.course.conditions <= call.start.conditions) {
             let number = self.record(words, Vec::new(), &name.span)?;
             self.findings.shape(number..number + 1, Shape::ForkBomb);
         }

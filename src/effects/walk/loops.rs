@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Frame, FrameKind, Walk, Walked};
+use crate::effects::conditions::Status;
 use crate::effects::state::Value;
 use crate::effects::streams::StreamContent;
 use crate::syntax::{Each, Node, Word};
@@ -73,28 +74,48 @@ impl Walk<'_> {
         Ok(())
     }
 
-    pub(super) fn while_loop(&mut self, lists: &[Node]) -> Walked {
-        let condition = match lists.first() {
-            Some(Node::Simple(test)) => test.words.first().and_then(Word::plain),
+    pub(super) fn while_loop(&mut self, condition: &Node, body: &Node) -> Walked {
+        let program = match condition {
+            Node::Simple(test) => test.words.first().and_then(Word::plain),
             _ => None,
         };
-        if matches!(condition, Some("true" | ":")) {
-            // That is no condition, so the body is as sure to run as the loop is.
-            let guards = self.course.guards;
-            return self.repeatedly(|walk| {
-                let inner = std::mem::replace(&mut walk.course.guards, guards);
-                walk.sequence(lists)?;
-                walk.course.guards = inner;
-                Ok(())
-            });
+        let pass = |walk: &mut Self| {
+            walk.node(condition)?;
+            walk.maybe(|walk| {
+                walk.assume(condition, Status::Success);
+                walk.node(body)
+            })
+        };
+        match program {
+            Some("true" | ":") => self.endless_loop(condition, body),
+            Some("read") if self.has_long_input() => self.line_by_line(pass),
+            _ => self.repeatedly(pass),
         }
+    }
+
+    /// In `while true`, the body is as sure to run as the loop is.
+    fn endless_loop(&mut self, condition: &Node, body: &Node) -> Walked {
+        let outer = self.course.conditions;
+        self.repeatedly(|walk| {
+            let inner = std::mem::replace(&mut walk.course.conditions, outer);
+            walk.node(condition)?;
+            walk.node(body)?;
+            walk.course.conditions = inner;
+            Ok(())
+        })
+    }
+
+    fn has_long_input(&self) -> bool {
+        let text = self.streams.input().text.as_deref();
+        text.is_some_and(|text| text.as_str().lines().nth(MAX_LINES_AT_ONCE).is_some())
+    }
+
+    /// Walks `pass` once for each line of the input, with that line as all of the input.
+    fn line_by_line(&mut self, pass: impl Fn(&mut Self) -> Walked) -> Walked {
         let input = self.streams.input().clone();
-        let is_long = |text: &&Text| text.as_str().lines().nth(MAX_LINES_AT_ONCE).is_some();
-        let text = input.text.as_deref().filter(|_| condition == Some("read")).filter(is_long);
-        let Some(text) = text else { return self.repeatedly(|walk| walk.sequence(lists)) };
-        for line in text.split(|c| c == '\n') {
+        for line in input.text.clone().unwrap_or_default().split(|c| c == '\n') {
             self.streams.replace_input(StreamContent::printed(line, input.printers.clone()));
-            self.frame(FrameKind::Loop, |walk| walk.guarded(|walk| walk.sequence(lists)))?;
+            self.frame(FrameKind::Loop, |walk| walk.conditionally(&pass))?;
         }
         self.streams.replace_input(input);
         Ok(())

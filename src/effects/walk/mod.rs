@@ -4,9 +4,9 @@
 //! part of the language, and imports none of the others.
 
 mod assignments;
-mod assume;
 mod branches;
 mod builtins;
+mod chains;
 mod code;
 mod commands;
 mod directories;
@@ -57,7 +57,7 @@ struct Walk<'a> {
 #[derive(Clone, Copy)]
 struct Course {
     /// How many conditions the code depends on.
-    guards: usize,
+    conditions: usize,
     /// How many pipelines and background jobs it is in.
     forks: usize,
     /// How many times the loops around it walk it.
@@ -129,7 +129,7 @@ pub fn effects_of(
         findings: Findings::new(&source, budget),
         project: context.project.cloned().unwrap_or_else(|| Project::around(context.cwd)),
         route: Route::default(),
-        course: Course { guards: 0, forks: 0, repeats: 1, depth: 0, has_left: false },
+        course: Course { conditions: 0, forks: 0, repeats: 1, depth: 0, has_left: false },
         frames: Vec::new(),
         calls: Vec::new(),
         aliases: Vec::new(),
@@ -171,8 +171,8 @@ impl Walk<'_> {
             Node::Pipeline(stages) => self.forked(|walk| walk.pipeline(stages)),
             Node::Background(job) => self.forked(|walk| walk.subshell(|walk| walk.node(job))),
             Node::Subshell(body) => self.deeper(|walk| walk.subshell(|walk| walk.node(body))),
-            Node::If(lists) => self.deeper(|walk| walk.conditional(lists)),
-            Node::While(lists) => self.deeper(|walk| walk.while_loop(lists)),
+            Node::If(lists) => self.deeper(|walk| walk.if_statement(lists)),
+            Node::While(condition, body) => self.deeper(|walk| walk.while_loop(condition, body)),
             Node::For(each, body) => self.deeper(|walk| walk.for_loop(each, body)),
             Node::Case(subject, arms) => self.deeper(|walk| walk.case(subject, arms)),
             Node::Function(name, body) => self.define(name, body),
@@ -206,7 +206,7 @@ impl Walk<'_> {
 
     /// Walks code whose output something reads.
     fn capture(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked<CapturedOutput> {
-        let outer = self.streams.replace_output(Some(CapturedOutput::new(self.course.guards)));
+        let outer = self.streams.replace_output(Some(CapturedOutput::new(self.course.conditions)));
         walk(self)?;
         Ok(self.streams.replace_output(outer).unwrap_or_default())
     }
@@ -220,7 +220,7 @@ impl Walk<'_> {
     }
 
     fn print(&mut self, text: &Text) {
-        self.streams.print(text, self.course.guards);
+        self.streams.print(text, self.course.conditions);
     }
 
     /// Walks one level deeper, and comes back to the same place in the command.

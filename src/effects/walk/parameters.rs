@@ -182,6 +182,13 @@ impl Walk<'_> {
         mut values: Vec<Selected>,
         form: Form,
     ) -> Walked<(Vec<Selected>, Vec<Draft>)> {
+        if parameter.name == "TMPDIR" && parameter.operator.ends_with(['-', '=']) {
+            // It is known where the check inherits it. Otherwise it is unset or names another
+            // temp folder, so `${TMPDIR:-/tmp}` is as good as `/tmp`.
+            for value in values.iter_mut().filter(|value| value.is_unknown) {
+                *value = Selected::list(&[]);
+            }
+        }
         let may_lack = if parameter.operator.starts_with(':') {
             drop_empty(&mut values)
         } else {

@@ -19,14 +19,12 @@ impl Walk<'_> {
         for word in words {
             let mut choices = self.word_fields(word)?;
             if choices.len() > 1 && choices.len() * lists.len() > MAX_ALTERNATIVES {
-                // A command that gets all of the word's values does no less than with any one. But
-                // a wrapper would run only the first of them.
-                let is_wrapped = lists.iter().any(|list| self.may_run_more(list));
-                let all = if is_wrapped {
-                    vec![Field::new(Hole::Anything, &word.span)]
-                } else {
-                    choices.concat()
-                };
+                // A command that gets all of the word's values at once does no less than with any
+                // one. But a wrapper would run only the first of them.
+                let mut all = choices.concat();
+                if self.may_take_for_command(&lists, &all) {
+                    all = vec![Field::new(Hole::Anything, &word.span)];
+                }
                 choices = vec![all];
             }
             if let ([list], [choice]) = (&mut lists[..], &mut choices[..]) {

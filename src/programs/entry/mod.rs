@@ -225,12 +225,25 @@ impl CatalogEntry {
         self.removes.iter().any(|files| files.when.is_empty() && files.unless.is_empty())
     }
 
-    /// Whether it says what its operands are, and isn't listed for its name alone.
+    /// Whether it says what its operands are.
     pub fn explains_operands(&self) -> bool {
         self.may_run()
             || !self.subcommands.is_empty()
             || self.files().next().is_some()
             || self.prints.is_some_and(|output| output != Printout::Nothing)
+    }
+
+    /// Whether it says nothing about its operands or its output, as the entry of `make` does.
+    pub fn is_listed_by_name_alone(&self) -> bool {
+        !self.explains_operands() && self.prints.is_none()
+    }
+
+    /// Whether it writes to files that it is given, and neither moves nor deletes nor runs any.
+    pub fn is_editor(&self) -> bool {
+        !self.writes.is_empty()
+            && self.removes.is_empty()
+            && self.moves.is_empty()
+            && !self.may_run()
     }
 
     /// Whether it does nothing but through a subcommand.

@@ -1,6 +1,8 @@
 //! Reads a `find` expression, and works out which files get to each of its actions.
 
 use super::selection::Selection;
+use crate::programs::entry::Printout;
+use crate::programs::listed::entry_of;
 use crate::text::{Field, Text};
 use crate::work::{Limit, MAX_NESTING};
 
@@ -22,20 +24,15 @@ const NEUTRAL: &[&str] = &[
     "-xdev",
 ];
 
-/// The tests that take no value. Any other takes one.
-const BARE_TESTS: &[&str] = &[
-    "-acl",
-    "-empty",
-    "-executable",
-    "-false",
-    "-nogroup",
-    "-nouser",
-    "-quit",
-    "-readable",
-    "-sparse",
-    "-writable",
-    "-xattr",
-];
+/// The tests that take no value, and that few files pass. A test that is listed nowhere takes one.
+const NARROW_TESTS: &[&str] =
+    &["-acl", "-empty", "-false", "-nogroup", "-nouser", "-sparse", "-xattr"];
+
+/// The tests that take no value, and that nearly all files pass.
+const BROAD_TESTS: &[&str] = &["-readable", "-writable"];
+
+/// The other words that take no value.
+const BARE_TESTS: &[&str] = &["-executable", "-quit"];
 
 /// The tests that pick files by what they are called. Most files fail them.
 const NAME_TESTS: &[&str] =
@@ -150,8 +147,11 @@ impl<'a> Expression<'a> {
         while self.skip(&["!", "-not"]) {
             is_negated = !is_negated;
         }
-        // The opposite of a test of age, size or owner picks certain files just as well.
-        let has_opposite = self.is_next(NAME_TESTS) || self.is_next(&["(", "-type"]);
+        // `! -name a` leaves nearly all files. But the opposite of a test of age, size or owner
+        // picks certain files just as the test does.
+        let has_opposite = [NAME_TESTS, NARROW_TESTS, BROAD_TESTS, &["(", "-type"]]
+            .iter()
+            .any(|tests| self.is_next(tests));
         let outcome = if self.skip(&["("]) { self.group(&files)? } else { self.primary(files) };
         if is_negated && has_opposite {
             return Ok(Partition { passed: outcome.failed, failed: outcome.passed });
@@ -174,10 +174,15 @@ impl<'a> Expression<'a> {
         let word = self.take().map_or("", Text::as_str);
         match word {
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                let command = self.command();
+                let (command, end) = self.command();
                 self.actions.push((Action::Run(command), files.clone()));
-                // Its exit code is a test for what follows.
-                return Partition { passed: files.picked(), failed: files.picked() };
+                // Before a `;`, the command's exit code is a test for what follows.
+                let passed = if end == "+" || rarely_fails(command) {
+                    files.clone()
+                } else {
+                    files.picked()
+                };
+                return Partition { passed, failed: files.picked() };
             }
             "-delete" => self.actions.push((Action::Delete, files.clone())),
             "-print" | "-print0" | "-ls" => self.actions.push((Action::Print(None), files.clone())),
@@ -201,6 +206,9 @@ impl<'a> Expression<'a> {
                 self.take();
             }
             _ if NEUTRAL.contains(&word) => {}
+            _ if BROAD_TESTS.contains(&word) => {
+                return Partition { failed: files.picked(), passed: files };
+            }
             _ => return Partition { passed: self.test(word, &files), failed: files },
         }
         Partition::always(files)
@@ -209,7 +217,8 @@ impl<'a> Expression<'a> {
     /// Those of `files` that pass the test called `name`.
     fn test(&mut self, name: &str, files: &Selection) -> Selection {
         // A test that isn't known must not take an action for its value.
-        let is_bare = BARE_TESTS.contains(&name) || !name.starts_with('-');
+        let is_bare =
+            NARROW_TESTS.contains(&name) || BARE_TESTS.contains(&name) || !name.starts_with('-');
         if is_bare
             || (!NAME_TESTS.contains(&name) && self.is_next(&["-delete", "-exec", "-execdir"]))
         {
@@ -221,23 +230,37 @@ impl<'a> Expression<'a> {
             "-type" | "-xtype" if value.as_str().contains(['f', 'd']) => {
                 files.typed(value.as_str())
             }
-            "-regex" | "-iregex" if *value == ".*" => files.clone(),
-            _ if NAME_TESTS.contains(&name) && pattern.is_all_stars() => files.clone(),
+            "-regex" | "-iregex" if matches!(value.as_str(), ".*" | ".+") => files.clone(),
+            _ if NAME_TESTS.contains(&name) && fits_most_files(value) => files.clone(),
             "-name" | "-iname" => files.named(pattern),
             _ => files.picked(),
         }
     }
 
-    /// The words of an `-exec`, up to its `;` or `{} +`.
-    fn command(&mut self) -> &'a [Field] {
+    /// The words of an `-exec`, and the `;` or `+` that ends them.
+    fn command(&mut self) -> (&'a [Field], &'a str) {
         let words = self.rest;
-        let ends = |&at: &usize| match words[at].as_str() {
-            ";" => true,
-            "+" => at > 0 && words[at - 1].as_str().contains("{}"),
-            _ => false,
-        };
-        let end = (0..words.len()).find(ends).unwrap_or(words.len());
-        self.rest = words.get(end + 1..).unwrap_or_default();
-        &words[..end]
+        for (at, word) in words.iter().enumerate() {
+            let follows_placeholder = at > 0 && words[at - 1].as_str().contains("{}");
+            if word.text == ";" || (word.text == "+" && follows_placeholder) {
+                self.rest = &words[at + 1..];
+                return (&words[..at], word.as_str());
+            }
+        }
+        self.rest = &[];
+        (words, ";")
     }
+}
+
+/// Whether `command` is run for what it does, as `echo` and `cp` are, and not as a test.
+fn rarely_fails(command: &[Field]) -> bool {
+    let Some(entry) = command.first().and_then(entry_of) else { return false };
+    matches!(entry.prints, Some(Printout::Arguments | Printout::Format | Printout::Listing))
+        || (entry.is_editor() && entry.prints.is_none())
+}
+
+/// Whether the pattern of a `-name` or a `-path` is one such as `*`, `?*`, `*.*` or `./*`.
+fn fits_most_files(pattern: &Text) -> bool {
+    matches!(pattern.as_str(), "?*" | "*?" | "*.*" | "./*" | "/*" | "*/*")
+        || pattern.activated().is_all_stars()
 }

@@ -27,10 +27,15 @@ pub fn search(call: &ProgramCall, found: &mut Behaviour) -> Result<(), Limit> {
         match action {
             Action::Delete => search.delete(selection, found)?,
             Action::Run(template) => {
-                if template.first().and_then(entry_of).is_some_and(CatalogEntry::is_remover) {
+                let entry = template.first().and_then(entry_of);
+                if entry.is_some_and(CatalogEntry::is_remover) {
                     search.delete(selection, found)?;
                 }
-                for path in search.paths(selection) {
+                let mut paths = search.paths(selection);
+                if entry.is_some_and(CatalogEntry::is_editor) {
+                    paths.extend(search.named_children(selection));
+                }
+                for path in paths {
                     found.launch(command_for(template, "{}", &path), &setting)?;
                 }
             }
@@ -118,6 +123,19 @@ impl SearchedTrees {
         paths.extend(self.whole_trees(selection));
         if paths.is_empty() || self.roots.iter().any(Text::may_be_empty) {
             paths.push(Hole::Something.into());
+        }
+        paths
+    }
+
+    /// The files in `selection` that lie directly in a starting point, where the search goes deeper
+    /// too. [`Self::paths`] leaves these out, or `find /home -name build` would name a home folder.
+    fn named_children(&self, selection: &Selection) -> Vec<Text> {
+        let mut paths = Vec::new();
+        if self.depth > 1 {
+            for root in self.roots.iter().filter(|root| !root.may_be_empty()) {
+                let known = selection.names.iter().filter(|name| !name.has_holes());
+                paths.extend(known.map(|name| root.child(name)));
+            }
         }
         paths
     }

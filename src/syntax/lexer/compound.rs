@@ -4,7 +4,7 @@
 use super::mode::Mode;
 use super::{Lexed, Lexer, Stop};
 use crate::syntax::outline::{Open, Outline, Piece};
-use crate::syntax::tree::{Each, Node, Patterns, Word};
+use crate::syntax::tree::{Each, Node, Part, Patterns, Word};
 use crate::syntax::work::Work;
 
 /// The keywords that open a compound command.
@@ -62,10 +62,19 @@ impl Lexer<'_> {
                 words.push(self.word(Mode::Regex)?);
             } else if self.at_word() {
                 words.push(self.word(Mode::Word)?);
-            } else if self.eat_any(&["&&", "||", "(", ")", "<", ">"]).is_none() {
-                return Err(Stop::Unclosed("a `[[`"));
+            } else {
+                words.push(self.test_operator()?);
             }
         }
+    }
+
+    /// Reads an operator inside `[[ … ]]` as a word.
+    fn test_operator(&mut self) -> Lexed<Word> {
+        self.charge(Work::Token)?;
+        let start = self.at;
+        let operator = self.eat_any(&["&&", "||", "(", ")", "<", ">"]);
+        let operator = operator.ok_or(Stop::Unclosed("a `[[`"))?;
+        Ok(Word { parts: vec![Part::Plain(operator.into())], span: self.span(start) })
     }
 
     /// Reads from after `for` to the loop's body.
