@@ -58,11 +58,16 @@ impl Origins {
 /// Quoting keeps text in order. So where `outer` holds the text of `span` as often as the span's
 /// own source does, the two pair off.
 fn same_in(span: &Span, outer: &Span) -> Option<Span> {
-    let text = Some(span.text()).filter(|text| !text.is_empty())?;
+    let text = span.text();
+    if text.is_empty() {
+        return None;
+    }
     let starts = |within: &str| within.match_indices(text).map(|(at, _)| at).collect::<Vec<_>>();
     let (own, others) = (starts(&span.source), starts(outer.text()));
-    let nth =
-        own.iter().position(|&at| at == span.range.start).filter(|_| own.len() == others.len())?;
+    if own.len() != others.len() {
+        return None;
+    }
+    let nth = own.iter().position(|&at| at == span.range.start)?;
     let start = outer.range.start + others[nth];
     Some(Span { source: outer.source.clone(), range: start..start + text.len() })
 }

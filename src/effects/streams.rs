@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::text::{Hole, MAX_ALTERNATIVES, MAX_TEXT_BYTES, Text};
+use crate::work::{Cost, Costly};
 
 /// The first descriptor that stands for a `<(…)`.
 const FIRST_SUBSTITUTED_FILE: usize = 63;
@@ -29,9 +30,9 @@ pub struct CapturedOutput {
     bytes: usize,
     /// How many conditions the code depended on when the capture began.
     conditions: usize,
-    /// Not all of the pieces need have been printed.
+    /// A piece was printed under a condition, so any one of them may be all of the output.
     is_branched: bool,
-    /// None of them need have been.
+    /// A command may have failed before it printed.
     may_be_empty: bool,
 }
 
@@ -57,6 +58,14 @@ impl CapturedOutput {
             text.replace("\0", &Text::default()).part(|text| text.trim_end_matches('\n'))
         };
         texts.iter().map(trimmed).collect()
+    }
+}
+
+impl Costly for CapturedOutput {
+    /// That of its longest reading, [`Self::substitutions`].
+    fn cost(&self) -> Cost {
+        let whole = Cost::text(self.pieces.iter().map(Text::len).sum());
+        if self.is_branched { whole + self.pieces.cost() } else { whole }
     }
 }
 

@@ -6,7 +6,7 @@
 use std::sync::LazyLock;
 
 use super::entry::{CatalogEntry, Flag, Style};
-use super::options::{GivenOption, GivenOptions};
+use super::options::{GivenOption, GivenOptions, ValueAt};
 use crate::text::Field;
 
 /// The entry of a program or a subcommand of which nothing is known.
@@ -37,8 +37,11 @@ pub struct Arguments<'a> {
 /// Whether an option takes a value.
 #[derive(Clone, Copy, PartialEq)]
 enum Takes {
+    /// In the same word or the next.
     Value,
+    /// The next two words.
     Pair,
+    /// Only in the same word.
     Attached,
     Nothing,
     Unlisted,
@@ -50,7 +53,7 @@ struct ArgumentReader<'a> {
     next: usize,
     options_ended: bool,
     /// The next word may be the value of the option before it.
-    doubt: bool,
+    next_may_be_value: bool,
     /// No operand has yet ruled a subcommand out.
     expects_subcommand: bool,
 }
@@ -58,13 +61,20 @@ struct ArgumentReader<'a> {
 impl<'a> Arguments<'a> {
     /// Reads all of `words`, with options and operands in any order.
     pub fn read(entry: &'a CatalogEntry, words: &'a [Field]) -> Self {
-        let (path, operands, given) = Default::default();
-        let read = Self { words, entry, path, operands, dashes: None, given, leading: 0 };
+        let read = Self {
+            words,
+            entry,
+            path: Vec::new(),
+            operands: Vec::new(),
+            dashes: None,
+            given: Vec::new(),
+            leading: 0,
+        };
         let mut reader = ArgumentReader {
             read,
             next: 0,
             options_ended: false,
-            doubt: false,
+            next_may_be_value: false,
             expects_subcommand: true,
         };
         while let Some(word) = reader.take() {
@@ -105,15 +115,20 @@ impl<'a> ArgumentReader<'a> {
         Some(word)
     }
 
+    /// Takes the next word as an option's value.
+    fn take_value(&mut self) -> Option<ValueAt<'a>> {
+        self.take().map(ValueAt::whole)
+    }
+
     /// Goes past two values, and gives the second.
-    fn take_pair(&mut self) -> Option<(&'a Field, usize)> {
+    fn take_pair(&mut self) -> Option<ValueAt<'a>> {
         self.take();
-        self.take().map(|second| (second, 0))
+        self.take_value()
     }
 
     fn word(&mut self, word: &'a Field) {
         let (text, style) = (word.as_str(), self.read.entry.style);
-        let may_be_value = std::mem::take(&mut self.doubt);
+        let may_be_value = std::mem::take(&mut self.next_may_be_value);
         if text == "--" && self.read.dashes.is_none() {
             self.read.dashes = Some(self.next - 1);
             self.options_ended = true;
@@ -144,7 +159,9 @@ impl<'a> ArgumentReader<'a> {
             Some(subcommand) => {
                 read.path.push(word);
                 (read.entry, read.leading) = (subcommand, read.operands.len());
-                (read.dashes, self.options_ended) = (None, false);
+                // A subcommand has options of its own, also after a `--`.
+                read.dashes = None;
+                self.options_ended = false;
             }
             None if may_be_value || word.vanishes => {}
             None if read.entry.is_group() => {
@@ -162,6 +179,7 @@ impl<'a> ArgumentReader<'a> {
         }
     }
 
+    /// What the option takes whose name `is_it` accepts.
     fn takes(&self, is_it: impl Fn(&str) -> bool) -> Takes {
         let entry = self.read.entry;
         let is_it = |flag: &Flag| is_it(flag.as_ref());
@@ -178,6 +196,7 @@ impl<'a> ArgumentReader<'a> {
         }
     }
 
+    /// Reads `word` as one option, such as `--user=web` or `-delete`.
     fn whole(&mut self, word: &'a Field, dashes: &'static str) {
         let style = self.read.entry.style;
         let mut given = self.as_given(word, dashes);
@@ -187,11 +206,11 @@ impl<'a> ArgumentReader<'a> {
             takes = self.takes(|flag| given.is(flag));
         }
         match takes {
-            Takes::Value if given.value.is_none() => {
-                given.value = self.take().map(|next| (next, 0))
-            }
+            Takes::Value if given.value.is_none() => given.value = self.take_value(),
             Takes::Pair => given.value = self.take_pair(),
-            Takes::Unlisted => self.doubt = given.value.is_none() && style != Style::Signal,
+            Takes::Unlisted => {
+                self.next_may_be_value = given.value.is_none() && style != Style::Signal
+            }
             _ => {}
         }
         self.options_ended = style == Style::Signal;
@@ -203,7 +222,7 @@ impl<'a> ArgumentReader<'a> {
         let text = word.as_str();
         let equals = text.find('=');
         let name = &text[dashes.len()..equals.unwrap_or(text.len())];
-        let value = equals.map(|at| (word, at + 1));
+        let value = equals.map(|at| ValueAt { word, start: at + 1 });
         GivenOption { index: self.next - 1, dashes, name, abbreviates: false, value }
     }
 
@@ -216,7 +235,7 @@ impl<'a> ArgumentReader<'a> {
             // A rule can name it whole: `-delete`.
             self.read.given.push(self.as_given(word, "-"));
         }
-        // Here a value is the next word, even for a letter in the middle.
+        // In `tar cfz a.tgz` and `bash -oe pipefail`, a letter in the middle takes the next word.
         let values_follow = start == 0 || self.read.entry.style == Style::Shell;
         let (mut seen, mut after_unlisted) = (String::new(), false);
         for (at, letter) in text.char_indices().skip(start).take_while(|(_, c)| *c != '=') {
@@ -228,17 +247,18 @@ impl<'a> ArgumentReader<'a> {
             let takes = self.takes(|flag| flag.strip_prefix('-') == Some(name));
             let value = match takes {
                 Takes::Pair => self.take_pair(),
-                Takes::Value if values_follow => self.take().map(|next| (next, 0)),
-                Takes::Value | Takes::Attached if !is_last => Some((word, at + 1)),
-                // This letter may be part of an earlier one's value.
+                Takes::Value if values_follow => self.take_value(),
+                Takes::Value | Takes::Attached if !is_last => Some(ValueAt { word, start: at + 1 }),
+                // In `-Zu web`, the `u` may be the value of the unlisted `-Z`.
                 Takes::Value if after_unlisted => {
-                    self.doubt = true;
-                    self.read.words.get(self.next).map(|next| (next, 0))
+                    self.next_may_be_value = true;
+                    self.read.words.get(self.next).map(ValueAt::whole)
                 }
-                Takes::Value => self.take().map(|next| (next, 0)),
+                Takes::Value => self.take_value(),
                 // A digit is a count, as in `nice -5`.
                 Takes::Unlisted if !letter.is_ascii_digit() => {
-                    (self.doubt, after_unlisted) = (is_last, true);
+                    self.next_may_be_value = is_last;
+                    after_unlisted = true;
                     None
                 }
                 _ => None,

@@ -146,7 +146,7 @@ impl RunSetting {
     }
 }
 
-/// All that is added to it is paid for here.
+/// These pay for all that they add.
 impl<'a> Behaviour<'a> {
     pub(super) fn new(budget: &'a Budget) -> Self {
         Self { launches: Vec::new(), accesses: Vec::new(), printed: Vec::new(), budget }

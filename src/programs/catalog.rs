@@ -28,12 +28,13 @@ struct AddedEntry {
     standing: Standing,
 }
 
-/// Whose word an added entry is.
+/// Whose file an added entry comes from.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Standing {
-    /// That of the first policy in force. What it says that a program runs needn't be guessed.
+    /// The host's, or the user's where the host has no policy. Where such an entry says what its
+    /// program runs, that isn't guessed at too.
     Final,
-    /// That of a user under a host's policy.
+    /// The user's, under a host's policy.
     Subordinate,
 }
 
@@ -44,11 +45,16 @@ pub fn arguments<'a>(program: &str, args: &'a [Field]) -> Arguments<'a> {
 
 impl Catalog {
     pub fn add(&mut self, name: &str, entry: &Arc<CatalogEntry>, standing: Standing) {
-        let others = entry.also.iter().map(|other| (other.0.as_str(), None));
-        let aliases = entry.aliases.iter().map(|alias| (alias.0.as_str(), Some(name.into())));
-        for (name, alias_of) in [(name, None)].into_iter().chain(others).chain(aliases) {
+        let mut add = |name: &str, alias_of: Option<String>| {
             let added = AddedEntry { entry: entry.clone(), alias_of, standing };
             self.added.entry(name.into()).or_default().push(added);
+        };
+        add(name, None);
+        for other in entry.also.iter() {
+            add(&other.0, None);
+        }
+        for alias in entry.aliases.iter() {
+            add(&alias.0, Some(name.into()));
         }
     }
 
@@ -58,19 +64,28 @@ impl Catalog {
 
     /// The programs of which `name` is an alias.
     pub fn meanings<'a>(&'a self, name: &str) -> Vec<&'a str> {
-        let is_alias = |entry: &CatalogEntry| entry.aliases.iter().any(|alias| alias.0 == name);
-        let own = shipped(name).filter(|(_, entry)| is_alias(entry)).map(|(program, _)| program);
-        own.into_iter()
-            .chain(self.added(name).iter().filter_map(|added| added.alias_of.as_deref()))
-            .collect()
+        let mut programs = Vec::new();
+        if let Some((program, entry)) = shipped(name)
+            && entry.has_alias(name)
+        {
+            programs.push(program);
+        }
+        programs.extend(self.added(name).iter().filter_map(|added| added.alias_of.as_deref()));
+        programs
     }
 
     /// The other names of `program`.
     pub fn aliases<'a>(&'a self, program: &str) -> Vec<&'a str> {
-        let own = shipped(program).filter(|(name, _)| *name == program).map(|(_, entry)| entry);
-        let added = self.added(program).iter().filter(|added| added.alias_of.is_none());
-        let entries = own.into_iter().chain(added.map(|added| &*added.entry));
-        entries.flat_map(|entry| entry.aliases.iter().map(|alias| alias.0.as_str())).collect()
+        let mut aliases = Vec::new();
+        if let Some((name, entry)) = shipped(program)
+            && name == program
+        {
+            aliases.extend(entry.aliases.iter());
+        }
+        for added in self.added(program).iter().filter(|added| added.alias_of.is_none()) {
+            aliases.extend(added.entry.aliases.iter());
+        }
+        aliases.into_iter().map(|alias| alias.0.as_str()).collect()
     }
 
     /// Whether it has an entry for the program `name`.
@@ -83,6 +98,8 @@ impl Catalog {
         self.entries(name).any(|entry| entry.may_run() || !entry.subcommands.is_empty())
     }
 
+    /// Every entry that describes `name`: the shipped one, the shipped ones of which it is an added
+    /// alias, and the added ones.
     fn entries(&self, name: &str) -> impl Iterator<Item = &CatalogEntry> {
         let added = self.added(name);
         let meant = added.iter().filter_map(|added| shipped(added.alias_of.as_ref()?));
@@ -99,8 +116,9 @@ impl Catalog {
             }
         }
         let is_described = |added: &AddedEntry| {
-            let says = |entry: &&CatalogEntry| entry.runs.0.is_some();
-            added.standing == Standing::Final && added.entry.with_subcommands().iter().any(says)
+            let has_runs_key = |entry: &&CatalogEntry| entry.runs.0.is_some();
+            added.standing == Standing::Final
+                && added.entry.with_subcommands().iter().any(has_runs_key)
         };
         let is_shipped = shipped(name.as_str()).is_some();
         if !is_shipped && !self.added(name.as_str()).iter().any(is_described) {

@@ -80,9 +80,9 @@ pub fn xargs(
             continue;
         }
         for batch in batches(records, options) {
-            let added = batch.into_iter().map(|item| template[0].unwritten(item));
-            found
-                .launch(Task::Command(template.iter().cloned().chain(added).collect()), &setting)?;
+            let mut words = template.to_vec();
+            words.extend(batch.into_iter().map(|item| template[0].unwritten(item)));
+            found.launch(Task::Command(words), &setting)?;
         }
     }
     Ok(())

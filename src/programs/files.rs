@@ -160,7 +160,8 @@ fn arrivals(source: &Text, folder: &Text, is_recursive: bool) -> Vec<(Text, Reac
     if name == "." || name.is_empty() || name.is_all_stars() {
         return vec![some_file_in(folder)];
     }
-    // What a copied folder holds isn't known. Its name is reason to suspect one level only.
+    // `cp -r forge-bash ~/.config` may replace the files of that folder. What lies deeper in the
+    // copy isn't known, and isn't suspected.
     let is_folder = is_recursive && name.is_literal() && !name.as_str().starts_with('.');
     let mut paths =
         vec![(folder.child(&name), if is_folder { Reach::CHILDREN } else { Reach::FILE })];
@@ -175,7 +176,7 @@ fn some_file_in(folder: &Text) -> (Text, Reach) {
     (folder.child(&Hole::Something.into()), Reach::FILE)
 }
 
-/// What moving `source` away takes.
+/// The path that is gone once `source` is moved. `mv` refuses to move `.` and `..`.
 fn moved(source: &Text) -> Option<Text> {
     let name = source.base_name();
     if name == "." || name == ".." {

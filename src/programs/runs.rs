@@ -77,6 +77,7 @@ pub fn command_starts(arguments: &Arguments) -> Vec<Start> {
     starts(arguments, &RunForm::default(), RunKind::Command)
 }
 
+/// Where the command of `run` may start: in one place, or in several after unlisted options.
 fn starts(arguments: &Arguments, run: &RunForm, kind: RunKind) -> Vec<Start> {
     let Arguments { words, entry, dashes, .. } = arguments;
     if matches!(kind, RunKind::EachCode | RunKind::Input | RunKind::Maybe) {
@@ -84,9 +85,10 @@ fn starts(arguments: &Arguments, run: &RunForm, kind: RunKind) -> Vec<Start> {
     }
     if !run.after.is_empty() {
         let is_marker = |word: &Field| run.after.iter().any(|flag| word.text == flag.as_ref());
-        let index =
-            words.iter().position(is_marker).map(|at| at + 1).filter(|&at| at < words.len());
-        return index.map(|index| Start { index, is_last: true }).into_iter().collect();
+        return match words.iter().position(is_marker) {
+            Some(at) if at + 1 < words.len() => vec![Start { index: at + 1, is_last: true }],
+            _ => Vec::new(),
+        };
     }
     let mut starts = Vec::new();
     // How many operands have gone by, in the reading with the fewest and in that with the most.
@@ -101,7 +103,7 @@ fn starts(arguments: &Arguments, run: &RunForm, kind: RunKind) -> Vec<Start> {
             || (word.vanishes && entry.place.is_remote())
             || (entry.environment.assignments && word.text.is_unknown());
         let follows_dashes = dashes.is_some_and(|at| at + 1 == index);
-        // An operand that may be left out is, where a known program stands in its place.
+        // In `setarch -R make`, a known program shows that the optional operand is left out.
         let is_past_own = fewest >= run.skip || (run.optional && entry_of(word).is_some());
         let is_last = is_past_own && !is_doubtful;
         if most >= run.skip || run.optional || follows_dashes {
@@ -118,7 +120,8 @@ fn starts(arguments: &Arguments, run: &RunForm, kind: RunKind) -> Vec<Start> {
     starts
 }
 
-/// The name and the value of `NAME=value`. To a program that takes none, it names no program.
+/// The name and the value of `NAME=value`. Such a word is skipped even for a wrapper that takes no
+/// assignments, since it names no program.
 fn assignment(word: &Field) -> Option<(Text, Text)> {
     word.text.split_once('=').filter(|(name, _)| !name.as_str().contains('/'))
 }
@@ -151,10 +154,12 @@ fn other_tasks(
     if let Some(given) = options.named(&run.arguments).next()
         && let Some(value) = given.value()
     {
-        let blanks = [r"\_", "\r", "\x0b", "\x0c"];
-        let text = blanks.iter().fold(value.text.clone(), |text, it| text.replace(it, &" ".into()));
+        let mut text = value.text.clone();
+        for blank in [r"\_", "\r", "\x0b", "\x0c"] {
+            text = text.replace(blank, &" ".into());
+        }
         let pieces = text.words().unwrap_or_default();
-        let is_attached = given.value.is_some_and(|(_, start)| start > 0);
+        let is_attached = given.value.is_some_and(|value| value.start > 0);
         let rest = &arguments.words[given.index + if is_attached { 1 } else { 2 }..];
         let mut words = vec![call.program.clone()];
         words.extend(pieces.into_iter().map(|piece| value.with(piece)));
@@ -182,7 +187,7 @@ fn setting(call: &ProgramCall, arguments: &Arguments, end: usize) -> RunSetting 
     if entry.place != RunPlace::Child {
         setting.lookup = Lookup::Elsewhere;
     } else if setting.resets || !environment.except.is_empty() {
-        // What gives variables a value of its own may give PATH one, even if told to keep them.
+        // `sudo -E` and `su` keep the variables, but may still set their own PATH.
         setting.lookup = Lookup::OtherPath;
     }
     for names in options.values(&environment.keep) {
@@ -192,8 +197,7 @@ fn setting(call: &ProgramCall, arguments: &Arguments, end: usize) -> RunSetting 
         setting.variables.push((name.as_str().into(), None));
     }
     let operands = arguments.own_operands().iter().take_while(|operand| operand.index < end);
-    let assigned = operands.filter_map(|operand| assignment(operand.word));
-    let mut assigned: Vec<_> = assigned.collect();
+    let mut assigned: Vec<_> = operands.filter_map(|operand| assignment(operand.word)).collect();
     for word in options.values(&environment.set) {
         match assignment(&word) {
             Some(assignment) => assigned.push(assignment),

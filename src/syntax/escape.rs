@@ -35,7 +35,8 @@ fn decode<'t>(text: &'t str, bytes: &mut Vec<u8>) -> Option<&'t str> {
         "U" => number(after, 16, 8)?,
         "c" => {
             let (letter, rest) = after.split_at_checked(1)?;
-            (u32::from(letter.as_bytes()[0] & 0x1f), rest)
+            // `\cA` is control-A: the letter's place in its block of 32 characters.
+            (u32::from(letter.as_bytes()[0] % 32), rest)
         }
         _ => match named(code) {
             Some(byte) => (u32::from(byte), after),

@@ -4,31 +4,30 @@
 
 use std::collections::VecDeque;
 
-use super::tree::{Each, Node, Patterns, Redirect, Word};
+use super::tree::{ForHead, Node, Patterns, Redirect, Word};
 use crate::work::{Limit, MAX_STAGES};
 
 /// What the lexer read and set aside. Each is a `c` in the outline, but for `End`.
-pub enum Piece {
+pub enum OutlinePiece {
     Command(Node),
     FunctionName(String),
-    Each(Each),
+    ForHead(ForHead),
     Subject(Word),
     Patterns(Patterns),
     /// Stands at the end of every compound command.
-    End(Trimmings),
+    End(Surroundings),
 }
 
 /// What stands around a compound command. tree-sitter-bash knows no `! { a; }`, and gives the
 /// redirect of `a && { b; } >f` to the whole list, so it is shown neither.
 #[derive(Default)]
-pub struct Trimmings {
+pub struct Surroundings {
     pub negated: bool,
     pub redirects: Vec<Redirect>,
 }
 
-/// A compound command that has begun.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Open {
+pub enum CompoundKind {
     Subshell,
     Group,
     If,
@@ -43,7 +42,7 @@ pub enum Open {
     Function,
 }
 
-impl Open {
+impl CompoundKind {
     fn describe(self) -> &'static str {
         match self {
             Self::Subshell => "a `(`",
@@ -67,8 +66,9 @@ impl Open {
     }
 }
 
+/// A compound command that has begun and not ended.
 struct Compound {
-    open: Open,
+    open: CompoundKind,
     negated: bool,
     /// The pipeline that it is a stage of.
     pipeline: OpenPipeline,
@@ -97,7 +97,7 @@ enum Last {
 pub struct Outline {
     pub text: String,
     /// In the order of the text.
-    pub pieces: VecDeque<Piece>,
+    pub pieces: VecDeque<OutlinePiece>,
     /// The first thing seen that bash would reject.
     pub problem: Option<String>,
     compounds: Vec<Compound>,
@@ -113,11 +113,11 @@ impl Outline {
         self.compounds.len()
     }
 
-    pub fn innermost(&self) -> Option<Open> {
+    pub fn innermost(&self) -> Option<CompoundKind> {
         self.compounds.last().map(|compound| compound.open)
     }
 
-    pub fn is_inside(&self, open: Open) -> bool {
+    pub fn is_inside(&self, open: CompoundKind) -> bool {
         self.compounds.iter().any(|compound| compound.open == open)
     }
 
@@ -144,7 +144,7 @@ impl Outline {
     }
 
     /// Writes the letter for `piece`.
-    pub fn place(&mut self, piece: Piece) {
+    pub fn place(&mut self, piece: OutlinePiece) {
         self.write("c");
         self.pieces.push_back(piece);
     }
@@ -169,35 +169,35 @@ impl Outline {
         if std::mem::take(&mut self.negated) {
             command = Node::Negated(Box::new(command));
         }
-        self.place(Piece::Command(command));
+        self.place(OutlinePiece::Command(command));
         self.last = Last::Command;
     }
 
     /// Goes into the command that has begun.
-    pub fn open(&mut self, open: Open, written: &str) {
+    pub fn open(&mut self, open: CompoundKind, written: &str) {
         let negated = std::mem::take(&mut self.negated);
         self.compounds.push(Compound { open, negated, pipeline: self.pipeline });
         self.write(written);
     }
 
-    /// Writes the `do` of a loop, whose `body` is [`Open::Do`] or [`Open::BracedDo`].
-    pub fn begin_loop_body(&mut self, body: Open) {
-        self.keyword("do", Open::Loop);
+    /// Writes the `do` of a loop, whose `body` is `Do` or `BracedDo`.
+    pub fn begin_loop_body(&mut self, body: CompoundKind) {
+        self.keyword("do", CompoundKind::Loop);
         if let Some(compound) = self.compounds.last_mut()
-            && compound.open == Open::Loop
+            && compound.open == CompoundKind::Loop
         {
             compound.open = body;
         }
     }
 
     /// Writes a keyword that belongs directly inside `open`, as `then` does in an `if`.
-    pub fn keyword(&mut self, keyword: &str, open: Open) {
+    pub fn keyword(&mut self, keyword: &str, open: CompoundKind) {
         self.end_list(keyword, open);
         self.write(keyword);
     }
 
     /// Ends a list of commands at `token`, which belongs directly inside `open`.
-    pub fn end_list(&mut self, token: &str, open: Open) {
+    pub fn end_list(&mut self, token: &str, open: CompoundKind) {
         self.end_command();
         if self.innermost() != Some(open) || self.awaits_command() {
             self.reject(token);
@@ -205,23 +205,23 @@ impl Outline {
     }
 
     /// Ends the compound command `open` at `token`.
-    pub fn close(&mut self, token: &str, open: Open, redirects: Vec<Redirect>) {
+    pub fn close(&mut self, token: &str, open: CompoundKind, redirects: Vec<Redirect>) {
         self.end_list(token, open);
         self.write(open.closing());
-        let mut trimmings = Trimmings { negated: false, redirects };
+        let mut surroundings = Surroundings { negated: false, redirects };
         if let Some(compound) = self.compounds.pop_if(|compound| compound.open == open) {
-            trimmings.negated = compound.negated;
+            surroundings.negated = compound.negated;
             self.pipeline = compound.pipeline;
         }
-        self.pieces.push_back(Piece::End(trimmings));
+        self.pieces.push_back(OutlinePiece::End(surroundings));
         self.last = Last::Command;
         self.close_function();
     }
 
     /// Ends a function, if the compound command that has just ended was its body.
     pub fn close_function(&mut self) {
-        if self.innermost() == Some(Open::Function) {
-            self.close("}", Open::Function, Vec::new());
+        if self.innermost() == Some(CompoundKind::Function) {
+            self.close("}", CompoundKind::Function, Vec::new());
         }
     }
 
@@ -254,7 +254,7 @@ impl Outline {
         if self.last == Last::Command && self.pipeline.stages > 2 && self.problem.is_none() {
             self.text.insert_str(self.pipeline.start, " {");
             self.write("; }");
-            self.pieces.push_back(Piece::End(Trimmings::default()));
+            self.pieces.push_back(OutlinePiece::End(Surroundings::default()));
         }
         self.operator(token, Last::Link);
     }

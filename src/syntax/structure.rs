@@ -7,7 +7,7 @@ use std::rc::Rc;
 use tree_sitter::Node as Parsed;
 
 use super::grammar;
-use super::outline::{Outline, Piece};
+use super::outline::{Outline, OutlinePiece};
 use super::tree::{Link, Node, Problem, Span};
 use crate::work::{Budget, Limit};
 
@@ -31,14 +31,18 @@ pub fn tree(outline: Outline, span: Span, budget: &Budget) -> Result<Node, Limit
 }
 
 /// What a piece that has found no place in a tree could run or write.
-fn as_command(piece: Piece) -> Option<Node> {
+fn as_command(piece: OutlinePiece) -> Option<Node> {
     match piece {
-        Piece::Command(command) => Some(command),
-        Piece::FunctionName(_) => None,
-        Piece::Each(each) => Some(Node::For(Box::new(each), Box::new(Node::Sequence(Vec::new())))),
-        Piece::Subject(word) => Some(Node::Test(vec![word])),
-        Piece::Patterns(patterns) => Some(Node::Test(patterns.words)),
-        Piece::End(trimmings) => Some(Node::Sequence(Vec::new()).redirected(trimmings.redirects)),
+        OutlinePiece::Command(command) => Some(command),
+        OutlinePiece::FunctionName(_) => None,
+        OutlinePiece::ForHead(each) => {
+            Some(Node::For(Box::new(each), Box::new(Node::Sequence(Vec::new()))))
+        }
+        OutlinePiece::Subject(word) => Some(Node::Test(vec![word])),
+        OutlinePiece::Patterns(patterns) => Some(Node::Test(patterns.words)),
+        OutlinePiece::End(surroundings) => {
+            Some(Node::Sequence(Vec::new()).redirected(surroundings.redirects))
+        }
     }
 }
 
@@ -58,7 +62,7 @@ macro_rules! take {
 
 /// Walks tree-sitter's tree in the order of the text, which is that of the pieces.
 struct Builder {
-    pieces: VecDeque<Piece>,
+    pieces: VecDeque<OutlinePiece>,
 }
 
 impl Builder {
@@ -80,7 +84,7 @@ impl Builder {
     /// Gives `None` for what is no statement, such as a keyword.
     fn statement(&mut self, node: Parsed) -> Option<Node> {
         let compound = match node.kind() {
-            "command" => return take!(self, Piece::Command),
+            "command" => return take!(self, OutlinePiece::Command),
             "list" => return Some(self.and_or(node)),
             "pipeline" => return Some(self.pipeline(node)),
             "compound_statement" => self.sequence(&children(node)),
@@ -88,19 +92,19 @@ impl Builder {
             "if_statement" => Node::If(self.branches(node)),
             "while_statement" => self.while_loop(node),
             "for_statement" => {
-                let each = take!(self, Piece::Each)?;
+                let each = take!(self, OutlinePiece::ForHead)?;
                 Node::For(Box::new(each), Box::new(self.body(node)))
             }
             "case_statement" => self.case(node)?,
             "function_definition" => {
-                let name = take!(self, Piece::FunctionName)?;
+                let name = take!(self, OutlinePiece::FunctionName)?;
                 Node::Function(name, Rc::new(self.body(node)))
             }
             _ => return None,
         };
-        let trimmings = take!(self, Piece::End).unwrap_or_default();
-        let command = compound.redirected(trimmings.redirects);
-        Some(if trimmings.negated { Node::Negated(Box::new(command)) } else { command })
+        let surroundings = take!(self, OutlinePiece::End).unwrap_or_default();
+        let command = compound.redirected(surroundings.redirects);
+        Some(if surroundings.negated { Node::Negated(Box::new(command)) } else { command })
     }
 
     /// `a && b || c` comes as `(a && b) || c`. A chain can be 100,000 deep, so this goes down its
@@ -154,11 +158,11 @@ impl Builder {
     }
 
     fn case(&mut self, node: Parsed) -> Option<Node> {
-        let subject = take!(self, Piece::Subject)?;
+        let subject = take!(self, OutlinePiece::Subject)?;
         let mut arms = Vec::new();
         for child in children(node) {
             if child.kind() == "case_item"
-                && let Some(patterns) = take!(self, Piece::Patterns)
+                && let Some(patterns) = take!(self, OutlinePiece::Patterns)
             {
                 arms.push((patterns, self.sequence(&children(child))));
             }

@@ -40,7 +40,7 @@ pub enum Node {
     /// `while a; do b; done`, and likewise `for ((…))`. `until a` is `while ! a`.
     While(Box<Node>, Box<Node>),
     /// `for x in a b; do c; done`, or `select`.
-    For(Box<Each>, Box<Node>),
+    For(Box<ForHead>, Box<Node>),
     /// `case $x in a) b;; esac`
     Case(Box<Word>, Vec<(Patterns, Node)>),
     /// `f() { a; }`
@@ -69,7 +69,7 @@ pub struct Problem {
 }
 
 /// The head of a `for` loop.
-pub struct Each {
+pub struct ForHead {
     pub variable: String,
     /// `None` where `in` is left out, for the positional parameters.
     pub items: Option<Vec<Word>>,
@@ -109,7 +109,7 @@ pub enum Assigned {
 pub struct Redirect {
     /// Whether the descriptor is 0, 1 or another.
     pub stream: Stream,
-    pub target: Target,
+    pub target: RedirectTarget,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -119,7 +119,7 @@ pub enum Stream {
     Other,
 }
 
-pub enum Target {
+pub enum RedirectTarget {
     /// `<file`
     Read(Word),
     /// `>file`, `>>file`, `&>file` or `<>file`
@@ -164,13 +164,13 @@ pub enum Part {
 
 /// The inside of a command substitution.
 pub struct Substitution {
-    pub capture: Capture,
+    pub kind: SubstitutionKind,
     pub commands: Node,
 }
 
 /// Where a substitution's commands run, and what it expands to.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Capture {
+pub enum SubstitutionKind {
     /// `$(a)` or `` `a` ``: the output of a subshell.
     Subshell,
     /// `${ a; }`, from bash 5.3: the output of commands that run in the current shell. `local` and
@@ -181,16 +181,23 @@ pub enum Capture {
     Reply,
 }
 
-impl Part {
-    pub(super) fn command(capture: Capture, commands: Node, quoted: bool) -> Self {
-        Self::Command { body: Box::new(Substitution { capture, commands }), quoted }
+impl Substitution {
+    pub(super) fn boxed(kind: SubstitutionKind, commands: Node) -> Box<Self> {
+        Box::new(Self { kind, commands })
     }
+}
+
+#[derive(Clone, Copy)]
+pub enum Prefix {
+    /// `${#x}`
+    Length,
+    /// `${!x}`, or the keys in `${!x[@]}`.
+    Indirection,
 }
 
 #[derive(Default)]
 pub struct Parameter {
-    /// The `#` of `${#x}` or the `!` of `${!x}`.
-    pub prefix: Option<u8>,
+    pub prefix: Option<Prefix>,
     pub name: String,
     pub subscript: Option<Vec<Part>>,
     /// As written (`:-`, `##`, `//`), or empty.

@@ -1,4 +1,4 @@
-//! Brace expansion, on text in which the unquoted braces and commas are marked.
+//! Brace expansion, on text in which the unquoted braces and commas are sentinels.
 
 use super::sentinels::{self, CLOSE, COMMA, OPEN};
 use super::value::{MAX_ALTERNATIVES, MAX_TEXT_BYTES, Text};
@@ -8,18 +8,27 @@ use crate::work::Cost;
 const MAX_COPIED: usize = 2 * MAX_TEXT_BYTES;
 const BYTES_PER_WORD: usize = 64;
 
+/// Two 64-bit numbers and a step fit in this.
+const MAX_RANGE_BYTES: usize = 64;
+
+/// The length of each of the three sentinels.
+const WIDTH: usize = OPEN.len_utf8();
+
 /// The words, or `None` where they would be too many; and what it cost to find out.
 pub fn expand(text: &str) -> (Option<Vec<String>>, Cost) {
-    let (mut words, mut todo, mut copied) = (Vec::new(), vec![text.to_owned()], 0);
+    let mut words = Vec::new();
+    let mut todo = vec![text.to_owned()];
+    let mut copied = 0;
     // Each copy is searched for braces too.
     let cost = |copied| Cost::text(copied) + Cost::scan(copied);
     while let Some(text) = todo.pop() {
-        let Some((before, choices, after)) = first_group(&text) else {
+        let Some(group) = first_group(&text) else {
             let has_braces = text.contains([OPEN, COMMA, CLOSE]);
             words.push(if has_braces { text.chars().map(unbraced).collect() } else { text });
             continue;
         };
-        for choice in choices.iter().rev() {
+        let (before, after) = (&text[..group.open], &text[group.close + WIDTH..]);
+        for choice in group.choices(&text).iter().rev() {
             copied += before.len() + choice.len() + after.len() + BYTES_PER_WORD;
             if copied > MAX_COPIED {
                 return (None, cost(copied));
@@ -34,58 +43,112 @@ fn unbraced(c: char) -> char {
     if matches!(c, OPEN | COMMA | CLOSE) { sentinels::unused(c) } else { c }
 }
 
-/// The leftmost braces that hold a list or a range, with the text on either side.
-fn first_group(text: &str) -> Option<(&str, Vec<String>, &str)> {
-    // For each brace still open, its offset and those of its commas.
-    let mut open: Vec<Vec<usize>> = Vec::new();
-    let mut first: Option<(Vec<usize>, Option<Vec<String>>)> = None;
-    let width = OPEN.len_utf8();
+/// A pair of braces, by offsets into the text.
+struct Group {
+    open: usize,
+    /// Those that are in no inner pair.
+    commas: Vec<usize>,
+    close: usize,
+}
+
+impl Group {
+    fn range(&self, text: &str) -> Option<Vec<String>> {
+        range(&text[self.open + WIDTH..self.close])
+    }
+
+    fn choices(&self, text: &str) -> Vec<String> {
+        if let Some(words) = self.range(text) {
+            return words;
+        }
+        let mut choices = Vec::new();
+        let mut start = self.open + WIDTH;
+        for &end in self.commas.iter().chain([&self.close]) {
+            choices.push(text[start..end].to_owned());
+            start = end + WIDTH;
+        }
+        choices
+    }
+}
+
+/// The leftmost braces that hold a list or a range. Others, as in `{a}`, are plain text.
+fn first_group(text: &str) -> Option<Group> {
+    // The offset of each brace that is still open, with those of its commas.
+    let mut unclosed: Vec<(usize, Vec<usize>)> = Vec::new();
+    let mut first: Option<Group> = None;
     for (at, c) in text.char_indices() {
-        match (c, open.last_mut()) {
-            (OPEN, _) => open.push(vec![at]),
-            (COMMA, Some(offsets)) => offsets.push(at),
-            (CLOSE, Some(_)) => {
-                let mut offsets = open.pop()?;
-                offsets.push(at);
-                if first.as_ref().is_some_and(|(found, _)| found[0] < offsets[0]) {
-                    continue;
-                }
-                let range = range(&text[offsets[0] + width..at]);
-                if offsets.len() > 2 || range.is_some() {
-                    first = Some((offsets, range));
-                }
+        if c == OPEN {
+            unclosed.push((at, Vec::new()));
+        } else if c == COMMA
+            && let Some((_, commas)) = unclosed.last_mut()
+        {
+            commas.push(at);
+        } else if c == CLOSE
+            && let Some((open, commas)) = unclosed.pop()
+        {
+            let group = Group { open, commas, close: at };
+            let is_leftmost = first.as_ref().is_none_or(|first| open < first.open);
+            if is_leftmost && (!group.commas.is_empty() || group.range(text).is_some()) {
+                first = Some(group);
             }
-            _ => {}
         }
     }
-    let (offsets, range) = first?;
-    let listed = || offsets.windows(2).map(|pair| text[pair[0] + width..pair[1]].into()).collect();
-    Some((&text[..offsets[0]], range.unwrap_or_else(listed), &text[offsets.last()? + width..]))
+    first
 }
 
 /// The words of `1..10`, `01..10..2` or `a..e`.
 fn range(body: &str) -> Option<Vec<String>> {
-    let mut bounds = Some(body).filter(|body| body.len() < 64)?.splitn(3, "..");
-    let (from, to) = (bounds.next()?, bounds.next()?);
-    let step =
-        bounds.next().map_or(Some(1), |step| step.parse::<i64>().ok())?.unsigned_abs().max(1);
-    let letter = |bound: &str| match bound.as_bytes() {
-        [letter] if letter.is_ascii_alphabetic() => Some(i64::from(*letter)),
-        _ => None,
-    };
-    let letters = letter(from).zip(letter(to));
-    let (first, last) = letters.or_else(|| from.parse().ok().zip(to.parse().ok()))?;
-    let steps = first.abs_diff(last) / step;
-    if steps >= MAX_ALTERNATIVES as u64 {
+    if body.len() >= MAX_RANGE_BYTES {
+        return None;
+    }
+    let (from, rest) = body.split_once("..")?;
+    let (to, step) = rest.split_once("..").unwrap_or((rest, "1"));
+    // Bash ignores the sign of a step, and takes 0 for 1.
+    let step = step.parse::<i64>().ok()?.unsigned_abs().max(1);
+    if let (&[first], &[last]) = (from.as_bytes(), to.as_bytes())
+        && first.is_ascii_alphabetic()
+        && last.is_ascii_alphabetic()
+    {
+        let codes = counted(first.into(), last.into(), step);
+        return Some(codes.map(|code| char::from(code as u8).to_string()).collect());
+    }
+    let (first, last): (i64, i64) = (from.parse().ok()?, to.parse().ok()?);
+    if first.abs_diff(last) / step >= MAX_ALTERNATIVES as u64 {
         return Some(vec![Text::any_number().0]);
     }
-    let padded = |bound: &str| bound.len() > 1 && bound.trim_start_matches('-').starts_with('0');
-    let width = if padded(from) || padded(to) { from.len().max(to.len()) } else { 0 };
-    let direction = if last < first { -1 } else { 1 };
-    let values = (0..=steps).map(|n| i128::from(first) + direction * i128::from(n * step));
-    let word = |value: i128| match letters {
-        Some(_) => char::from(value as u8).to_string(),
-        None => format!("{value:0width$}"),
-    };
-    Some(values.map(word).collect())
+    let is_padded = |bound: &str| bound.len() > 1 && bound.trim_start_matches('-').starts_with('0');
+    let width = if is_padded(from) || is_padded(to) { from.len().max(to.len()) } else { 0 };
+    Some(counted(first, last, step).map(|number| format!("{number:0width$}")).collect())
+}
+
+/// The numbers from `first` to `last`, up or down.
+fn counted(first: i64, last: i64, step: u64) -> impl Iterator<Item = i64> {
+    (0..=first.abs_diff(last) / step).map(move |steps| {
+        if first <= last {
+            first.saturating_add_unsigned(steps * step)
+        } else {
+            first.saturating_sub_unsigned(steps * step)
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{expand, sentinels};
+
+    #[test]
+    fn lists_and_ranges_expand_as_in_bash() {
+        let cases = [
+            ("a{b,c{d,}}e", "abe acde ace"),
+            ("{a,b}{1..2}", "a1 a2 b1 b2"),
+            ("{a}{{b,c}", "{a}{b {a}{c"),
+            ("{08..12..2}", "08 10 12"),
+            ("{1..-3..-2}", "1 -1 -3"),
+            ("{c..a}", "c b a"),
+            ("{1..a}{1..2..}", "{1..a}{1..2..}"),
+        ];
+        for (written, expected) in cases {
+            let text: String = written.chars().map(sentinels::brace).collect();
+            assert_eq!(expand(&text).0.unwrap().join(" "), expected, "{written}");
+        }
+    }
 }

@@ -24,26 +24,26 @@ pub struct Draft(String);
 impl Draft {
     /// Text that is written without quotes.
     pub fn plain(text: &Text, form: Form) -> Self {
-        let mut marked = String::with_capacity(text.len());
+        let mut active = String::with_capacity(text.len());
         let mut chars = text.0.chars().peekable();
         while let Some(c) = chars.next() {
             match (c, form) {
-                ('~', _) => marked.push(TILDE),
-                (_, Form::Text) => marked.push(c),
+                ('~', _) => active.push(TILDE),
+                (_, Form::Text) => active.push(c),
                 ('?' | '*' | '+' | '@' | '!', _) if chars.peek() == Some(&'(') => {
                     // `!(a)` is nearly everything. The other extended globs are taken for some name.
-                    marked.push(STAR);
+                    active.push(STAR);
                     if c != '!' {
-                        marked.push(ONE);
+                        active.push(ONE);
                     }
                     skip_parentheses(&mut chars);
                 }
-                (' ' | '\t' | '\n', Form::Fields) => marked.push(SPLIT),
-                (_, Form::Fields) => marked.push(sentinels::brace(sentinels::glob(c))),
-                (_, Form::Pattern) => marked.push(sentinels::glob(c)),
+                (' ' | '\t' | '\n', Form::Fields) => active.push(SPLIT),
+                (_, Form::Fields) => active.push(sentinels::brace(sentinels::glob(c))),
+                (_, Form::Pattern) => active.push(sentinels::glob(c)),
             }
         }
-        Self(marked)
+        Self(active)
     }
 
     /// Text in quotes, whether written or substituted.
@@ -56,12 +56,12 @@ impl Draft {
 
     /// The result of a substitution outside quotes, where `$IFS` holds `separators`.
     pub fn unquoted(text: &Text, form: Form, separators: &str) -> Self {
-        let mark = |c| match form {
+        let activate = |c| match form {
             Form::Fields if separators.contains(c) => SPLIT,
             Form::Fields | Form::Pattern => sentinels::glob(c),
             Form::Text => c,
         };
-        Self(text.0.chars().map(mark).collect())
+        Self(text.0.chars().map(activate).collect())
     }
 
     /// Each of `drafts` as a field of its own, as in `"$@"`.
@@ -105,6 +105,7 @@ impl Draft {
         Text(chars.filter(|&c| c != KEEP).map(sentinels::unused).collect())
     }
 
+    /// With its `~` or `~user` replaced, where that starts the word or follows a `name=`.
     fn with_home(&self, home: impl FnOnce(&str) -> Option<Text>) -> Option<String> {
         let (before, after) = self.0.split_once(TILDE)?;
         if !before.is_empty() && !before.strip_suffix('=').is_some_and(is_name) {

@@ -8,7 +8,9 @@ use crate::work::{Budget, Cost};
 const MAX_COMPARISONS: usize = 8 * MAX_TEXT_BYTES;
 
 impl Text {
+    /// What `${x OPERATOR operand/with}` gives where `x` is this text.
     pub fn edited(&self, operator: &str, operand: &Self, with: &Self, budget: &Budget) -> Self {
+        // `${dir%/}` is common, and can be done whatever holes `dir` has.
         if operator.starts_with('%') && *operand == "/" {
             return self.part(|text| text.strip_suffix('/').unwrap_or(text));
         }
@@ -54,13 +56,13 @@ impl Text {
             return Hole::Anything.into();
         }
         let (text, with, pattern) = (self.as_str(), with.as_str(), Name::of(pattern));
-        let before = |end: usize| [with, &text[end..]].concat();
-        let after = |start: usize| [&text[..start], with].concat();
+        let replace_up_to = |end: usize| [with, &text[end..]].concat();
+        let replace_from = |start: usize| [&text[..start], with].concat();
         let edited = match operator {
-            "#" => heads(text, &pattern).next().map(before),
-            "##" | "/#" => heads(text, &pattern).next_back().map(before),
-            "%" => tails(text, &pattern).next_back().map(after),
-            "%%" | "/%" => tails(text, &pattern).next().map(after),
+            "#" => prefix_ends(text, &pattern).next().map(replace_up_to),
+            "##" | "/#" => prefix_ends(text, &pattern).next_back().map(replace_up_to),
+            "%" => suffix_starts(text, &pattern).next_back().map(replace_from),
+            "%%" | "/%" => suffix_starts(text, &pattern).next().map(replace_from),
             "/" => Some(substitute(text, &pattern, with, 1)),
             _ => Some(substitute(text, &pattern, with, usize::MAX)),
         };
@@ -68,18 +70,18 @@ impl Text {
     }
 }
 
-fn cuts(text: &str) -> impl DoubleEndedIterator<Item = usize> {
+fn boundaries(text: &str) -> impl DoubleEndedIterator<Item = usize> {
     (0..=text.len()).filter(|&at| text.is_char_boundary(at))
 }
 
 /// Where a match that starts `text` can end.
-fn heads(text: &str, pattern: &Name) -> impl DoubleEndedIterator<Item = usize> {
-    cuts(text).filter(|&at| pattern.overlaps(&Name::of_marked(&text[..at])))
+fn prefix_ends(text: &str, pattern: &Name) -> impl DoubleEndedIterator<Item = usize> {
+    boundaries(text).filter(|&at| pattern.overlaps(&Name::of_raw(&text[..at])))
 }
 
 /// Where a match that ends `text` can start.
-fn tails(text: &str, pattern: &Name) -> impl DoubleEndedIterator<Item = usize> {
-    cuts(text).filter(|&at| pattern.overlaps(&Name::of_marked(&text[at..])))
+fn suffix_starts(text: &str, pattern: &Name) -> impl DoubleEndedIterator<Item = usize> {
+    boundaries(text).filter(|&at| pattern.overlaps(&Name::of_raw(&text[at..])))
 }
 
 /// Replaces up to `most` matches, each as long as it can be.
@@ -88,7 +90,7 @@ fn substitute(mut rest: &str, pattern: &Name, with: &str, mut most: usize) -> St
     while most > 0
         && let Some(next) = rest.chars().next()
     {
-        match heads(rest, pattern).next_back() {
+        match prefix_ends(rest, pattern).next_back() {
             Some(end @ 1..) => {
                 edited.push_str(with);
                 rest = &rest[end..];
@@ -103,19 +105,19 @@ fn substitute(mut rest: &str, pattern: &Name, with: &str, mut most: usize) -> St
     edited + rest
 }
 
-/// The part of `all` that `offset` or `offset:length` selects, where those are plain numbers.
+/// The part of `all` that `offset` or `offset:length` selects, where those are plain numbers. A
+/// negative one counts from the end.
 pub fn slice<'a, T>(all: &'a [T], bounds: &str) -> Option<&'a [T]> {
     let number = |text: &str| text.trim_matches([' ', '(', ')']).parse::<isize>().ok();
-    let from_end = |n: isize| all.len().saturating_add_signed(n);
-    let (offset, length) = bounds.split_once(':').map_or((bounds, None), |(a, b)| (a, Some(b)));
-    let offset = if offset.is_empty() { 0 } else { number(offset)? };
-    let start = usize::try_from(offset).unwrap_or_else(|_| from_end(offset));
-    let end = match length {
-        None => all.len(),
-        Some(length) => {
-            let length = number(length)?;
-            usize::try_from(length).map_or_else(|_| from_end(length), |n| start.saturating_add(n))
-        }
+    let place = |from: usize, distance: isize| {
+        let from = if distance < 0 { all.len() } else { from };
+        from.saturating_add_signed(distance).min(all.len())
     };
-    Some(all.get(start..end.min(all.len())).unwrap_or_default())
+    let (offset, length) = match bounds.split_once(':') {
+        Some((offset, length)) => (offset, Some(number(length)?)),
+        None => (bounds, None),
+    };
+    let start = if offset.is_empty() { 0 } else { place(0, number(offset)?) };
+    let end = length.map_or(all.len(), |length| place(start, length));
+    Some(all.get(start..end).unwrap_or_default())
 }

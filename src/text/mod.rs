@@ -1,6 +1,6 @@
 //! Text with holes, and what is made of it: words, paths and globs.
 //!
-//! Inside this folder, holes and active glob characters are Unicode noncharacters in a string, so
+//! Inside this folder, holes and active glob characters are sentinel characters in a string, so
 //! they survive being joined, split and parsed again as code. Outside it they have no spelling:
 //! [`Text`] escapes its input.
 

@@ -27,10 +27,11 @@ enum Token {
 
 impl Name {
     pub fn of(text: &Text) -> Self {
-        Self::of_marked(&text.0)
+        Self::of_raw(&text.0)
     }
 
-    pub(super) fn of_marked(text: &str) -> Self {
+    /// `text` is a piece of a [`Text`], with its sentinels.
+    pub(super) fn of_raw(text: &str) -> Self {
         let mut tokens = Vec::with_capacity(text.len());
         let mut chars = text.chars();
         while let Some(c) = chars.next() {
@@ -75,7 +76,8 @@ impl Name {
         covers(&self.0, &other.0, |token| *token == Token::Star, Token::covers)
     }
 
-    /// Whether the shell's glob `operand` can name a file that this pattern does.
+    /// Whether the shell's glob `operand` can name a file that this pattern does. As in bash, a
+    /// leading dot must be spelled out: `*` doesn't name `.git`.
     pub(super) fn names(&self, operand: &Self) -> bool {
         let hidden = self.0.first() == Some(&Token::Char('.'));
         (!hidden || operand.0.first() == self.0.first()) && self.overlaps(operand)
@@ -93,8 +95,8 @@ impl Text {
         if !glob.contains(['*', '?', '[', '{', '}', '\\']) {
             return Ok(vec![glob.into()]);
         }
-        let marked = activate(&sentinels::escape(glob))?;
-        let mut rest = marked.as_str();
+        let active = activate(&sentinels::escape(glob))?;
+        let mut rest = active.as_str();
         while let Some((_, after)) = rest.split_once(CLASS) {
             let (token, after) = class(after).ok_or("a `[` is never closed")?;
             if let Token::Class { ranges, .. } = token
@@ -104,7 +106,7 @@ impl Text {
             }
             rest = after;
         }
-        let alternatives = braces::expand(&marked).0.ok_or("its braces give too many patterns")?;
+        let alternatives = braces::expand(&active).0.ok_or("its braces give too many patterns")?;
         if !glob.contains('\\') && alternatives.iter().any(|text| text.contains(['{', '}'])) {
             return Err("its braces hold neither a list nor a known placeholder".into());
         }
@@ -112,9 +114,9 @@ impl Text {
     }
 }
 
-/// Marks the special characters of a policy's glob that no backslash protects.
+/// Puts sentinels for the special characters of a policy's glob that no backslash protects.
 fn activate(glob: &str) -> Result<String, String> {
-    let (mut marked, mut open) = (String::new(), 0_usize);
+    let (mut active, mut open) = (String::new(), 0_usize);
     let mut chars = glob.chars();
     while let Some(c) = chars.next() {
         match c {
@@ -122,12 +124,12 @@ fn activate(glob: &str) -> Result<String, String> {
             '}' => open = open.checked_sub(1).ok_or("a `}` has no `{`")?,
             _ => {}
         }
-        marked.push(match c {
+        active.push(match c {
             '\\' => chars.next().ok_or("it ends in a backslash")?,
             other => sentinels::brace(sentinels::glob(other)),
         });
     }
-    if open > 0 { Err("a `{` is never closed".into()) } else { Ok(marked) }
+    if open > 0 { Err("a `{` is never closed".into()) } else { Ok(active) }
 }
 
 impl Token {
@@ -150,6 +152,7 @@ impl Token {
         }
     }
 
+    /// Whether some character matches both.
     fn agrees(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Char(c), token) | (token, Self::Char(c)) => token.accepts(*c),

@@ -17,7 +17,7 @@ pub struct Directories(pub Rc<[Text]>);
 pub struct Resolved {
     /// Absolute, or starting with a hole.
     pub path: Text,
-    /// It takes an unknown value to be empty.
+    /// It is the path where an unknown value is empty: the `/*` of `"$dir"/*`.
     pub if_empty: bool,
 }
 
@@ -25,23 +25,26 @@ impl Directories {
     /// The paths that `operand` can stand for.
     pub fn resolve(&self, operand: &Text, budget: &Budget) -> Result<Vec<Resolved>, Limit> {
         ((&self.0[..]).cost() + operand.cost() * self.0.len()).pay(budget)?;
-        if !operand.has(Hole::Unknown) {
-            return Ok(self.absolute(operand, false));
-        }
         let filled = Text(operand.0.replace(UNKNOWN, &SOME.to_string()));
-        let mut paths = self.absolute(&filled, false);
-        paths.extend(self.absolute(&operand.if_empty(), true));
+        let mut paths = Vec::new();
+        for path in self.absolute(&filled) {
+            paths.push(Resolved { path, if_empty: false });
+        }
+        if operand.has(Hole::Unknown) {
+            for path in self.absolute(&operand.if_empty()) {
+                paths.push(Resolved { path, if_empty: true });
+            }
+        }
         Ok(paths)
     }
 
-    fn absolute(&self, operand: &Text, if_empty: bool) -> Vec<Resolved> {
-        let resolved = |path: &Text| Resolved { path: path.normalized(), if_empty };
+    fn absolute(&self, operand: &Text) -> Vec<Text> {
         if operand.is_empty() {
             Vec::new()
         } else if operand.0.starts_with(['/', SOME, ANY]) {
-            vec![resolved(operand)]
+            vec![operand.normalized()]
         } else {
-            self.0.iter().map(|directory| resolved(&directory.child(operand))).collect()
+            self.0.iter().map(|directory| directory.child(operand).normalized()).collect()
         }
     }
 }

@@ -1,10 +1,13 @@
-//! The characters that stand for what is no character.
+//! Sentinels: the Unicode noncharacters that stand in a string for a hole, or for a character that
+//! is special to bash because no quotes protect it.
 
 use std::borrow::Cow;
 
+// The three kinds of `Hole`.
 pub const UNKNOWN: char = '\u{FDD0}';
 pub const SOME: char = '\u{FDD1}';
 pub const ANY: char = '\u{FDD2}';
+
 /// An active `*`.
 pub const STAR: char = '\u{FDD3}';
 /// An active `?`.
@@ -19,7 +22,9 @@ pub const EVERY: char = '\u{FDDC}';
 pub const SPLIT: char = '\u{FDD6}';
 /// Quotes stood here, so the field stays even if it is empty.
 pub const KEEP: char = '\u{FDD7}';
+/// An active `~`.
 pub const TILDE: char = '\u{FDD8}';
+/// With the next two, the `{`, `,` and `}` of brace expansion.
 pub const OPEN: char = '\u{FDD9}';
 pub const COMMA: char = '\u{FDDA}';
 pub const CLOSE: char = '\u{FDDB}';
@@ -32,7 +37,7 @@ pub fn has_sentinels(text: &str) -> bool {
     !text.is_ascii() && text.contains(is_sentinel)
 }
 
-/// `text` with U+FFFD for each mark that it happens to hold. That is as long, so offsets hold.
+/// `text` with U+FFFD for each sentinel that it happens to hold. That is as long, so offsets hold.
 pub fn escape(text: &str) -> Cow<'_, str> {
     if has_sentinels(text) { text.replace(is_sentinel, "\u{FFFD}").into() } else { text.into() }
 }
@@ -57,7 +62,7 @@ pub fn brace(c: char) -> char {
     }
 }
 
-/// The plain form of a mark that the forming of a word has left unused.
+/// The plain form of a sentinel that the forming of a word has left unused.
 pub fn unused(c: char) -> char {
     match c {
         OPEN => '{',

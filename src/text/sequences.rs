@@ -7,6 +7,7 @@ pub(super) fn overlap<T>(
     is_star: impl Fn(&T) -> bool,
     agree: impl Fn(&T, &T) -> bool,
 ) -> bool {
+    // Up to the first star the two must agree one by one, which settles most cases.
     let mut skipped = 0;
     for (x, y) in a.iter().zip(b).take_while(|(x, y)| !is_star(x) && !is_star(y)) {
         if !agree(x, y) {
@@ -18,7 +19,8 @@ pub(super) fn overlap<T>(
     if a.is_empty() || b.is_empty() {
         return a.iter().chain(b).all(is_star);
     }
-    // `row[j]`: the first `i` of `a` and the first `j` of `b` can match the same sequence.
+    // `row[j]`: the first `i` of `a` and the first `j` of `b` can match the same sequence. `next`
+    // is that row for `i + 1`. A star on either side may end, or take in the other side's element.
     let (mut row, mut next) = (vec![false; b.len() + 1], vec![false; b.len() + 1]);
     next[0] = true;
     for i in 0..=a.len() {

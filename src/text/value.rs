@@ -53,7 +53,8 @@ impl From<Hole> for Text {
 
 /// Making one.
 impl Text {
-    /// A piece of the tree that was parsed from [`Self::as_str`], whose holes it keeps.
+    /// Text from a piece of [`Self::as_str`], such as a word that was parsed from it. Unlike
+    /// `from`, this keeps the holes, so it is not for input.
     pub fn parsed(piece: &str) -> Self {
         Self(piece.into())
     }
@@ -179,7 +180,7 @@ impl Text {
         Self(self.0.replace(from, &to.0))
     }
 
-    /// It, given that it is not empty.
+    /// The same text, given that it is not empty: an unknown value becomes [`Hole::Something`].
     pub fn non_empty(&self) -> Self {
         if self.may_be_empty() { Hole::Something.into() } else { self.clone() }
     }
@@ -191,8 +192,13 @@ impl Text {
 
     /// What stands for the result of an edit that can't be made, because of its holes or globs.
     pub fn blurred(&self) -> Self {
-        let vaguest = [Hole::Anything, Hole::Unknown].into_iter().find(|&hole| self.has(hole));
-        vaguest.unwrap_or(Hole::Something).into()
+        if self.has(Hole::Anything) {
+            Hole::Anything.into()
+        } else if self.has(Hole::Unknown) {
+            Hole::Unknown.into()
+        } else {
+            Hole::Something.into()
+        }
     }
 
     /// With its `*`, `?` and `[` active.
@@ -208,15 +214,19 @@ impl Text {
         }
         let (mut code, mut in_parameter) = (String::new(), false);
         for c in self.0.chars() {
-            let is_syntax =
-                matches!(c, STAR | ONE | CLASS) && (in_parameter || code.ends_with('$'));
-            in_parameter = (in_parameter && c != '}') || (c == '{' && code.ends_with('$'));
+            let follows_dollar = code.ends_with('$');
+            let is_syntax = matches!(c, STAR | ONE | CLASS) && (in_parameter || follows_dollar);
             code.push(if is_syntax { sentinels::shown(c) } else { c });
+            match c {
+                '{' if follows_dollar => in_parameter = true,
+                '}' => in_parameter = false,
+                _ => {}
+            }
         }
         code.into()
     }
 
-    /// As one word of code.
+    /// As one word of code. Its holes and active glob characters stay what they are.
     pub fn quoted(&self) -> Self {
         Self(format!("'{}'", self.0.replace('\'', r"'\''")))
     }

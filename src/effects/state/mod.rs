@@ -4,16 +4,21 @@
 //! Every change goes into a journal, so that a branch costs what it changes and not a copy.
 
 mod bounds;
+mod level;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-pub use value::{Function, Key, Value};
+pub use value::{DEFAULT_SEPARATORS, Function, Key, Value};
 
 use super::context::Environment;
 use crate::text::{Directories, Hole, Text};
 use crate::work::{Budget, Cost, Costly};
+use level::ShellLevel;
+use value::initial;
 
 #[derive(Clone, PartialEq)]
 struct Binding {
@@ -36,54 +41,42 @@ impl Saved {
 /// The bindings that a stretch of code left changed.
 pub type Changes = Vec<Saved>;
 
-/// A point in the journal.
+/// A point in the journal, to roll back to or to measure changes from.
 #[derive(Clone, Copy)]
 pub struct Checkpoint(usize);
 
-/// Which shell the walk is in. Each number counts shells from the outermost, which is 0.
-#[derive(Clone, Copy, Default)]
-pub struct ShellLevel {
-    shell: usize,
-    /// The innermost one that inherited no variables.
-    fresh: usize,
-    /// The innermost one that inherited no directory either.
-    remote: usize,
-}
-
-impl ShellLevel {
-    pub fn child(self) -> Self {
-        Self { shell: self.shell + 1, ..self }
-    }
-
-    pub fn fresh_child(self) -> Self {
-        Self { fresh: self.shell + 1, ..self.child() }
-    }
-
-    pub fn remote_child(self) -> Self {
-        Self { remote: self.shell + 1, ..self.fresh_child() }
-    }
+/// A key that has a value which it lacked at an earlier checkpoint.
+pub struct Gain {
+    pub key: Key,
+    /// Each new value holds an old one, as after `x="$x a"`.
+    pub only_grew: bool,
 }
 
 pub struct ShellState<'a> {
     bindings: HashMap<Key, Binding>,
     journal: Changes,
-    scope: ShellLevel,
+    level: ShellLevel,
     environment: &'a Environment,
     budget: &'a Budget,
 }
 
 impl<'a> ShellState<'a> {
     pub fn new(environment: &'a Environment, budget: &'a Budget) -> Self {
-        let (bindings, journal, scope) = Default::default();
-        Self { bindings, journal, scope, environment, budget }
+        Self {
+            bindings: HashMap::new(),
+            journal: Vec::new(),
+            level: ShellLevel::default(),
+            environment,
+            budget,
+        }
     }
 
-    pub fn scope(&self) -> ShellLevel {
-        self.scope
+    pub fn level(&self) -> ShellLevel {
+        self.level
     }
 
-    pub fn enter(&mut self, scope: ShellLevel) {
-        self.scope = scope;
+    pub fn set_level(&mut self, level: ShellLevel) {
+        self.level = level;
     }
 
     /// The values that `key` can have.
@@ -113,7 +106,7 @@ impl<'a> ShellState<'a> {
         self.bindings.contains_key(key)
     }
 
-    /// Whether the variable `name` has at most been added to.
+    /// Whether the variable `name` still holds the value that it inherited, as after `PATH=bin:$PATH`.
     pub fn keeps_inherited(&self, name: &str) -> bool {
         let Some(binding) = self.bindings.get(&Key::variable(name)) else { return true };
         let inherited = self.environment.get(name).map_or(Hole::Unknown.into(), Text::from);
@@ -126,17 +119,18 @@ impl<'a> ShellState<'a> {
 
     /// The values of `key` that a child gets.
     pub fn passed_on(&self, key: &Key) -> Rc<[Value]> {
-        self.view(key, self.bindings.get(key), self.scope.child()).values
+        self.view(key, self.bindings.get(key), self.level.child()).values
     }
 
     fn current(&self, key: &Key) -> Binding {
-        self.view(key, self.bindings.get(key), self.scope)
+        self.view(key, self.bindings.get(key), self.level)
     }
 
-    /// `binding` as the shell of `scope` sees it.
-    fn view(&self, key: &Key, binding: Option<&Binding>, scope: ShellLevel) -> Binding {
-        let shell = scope.shell;
-        let oldest = if *key == Key::Directory { scope.remote } else { scope.fresh };
+    /// `binding` as the shell of `level` sees it.
+    fn view(&self, key: &Key, binding: Option<&Binding>, level: ShellLevel) -> Binding {
+        let shell = level.shell;
+        // What an outer shell set before this one was not inherited.
+        let oldest = if *key == Key::Directory { level.remote } else { level.fresh };
         match binding.filter(|binding| binding.shell >= oldest) {
             Some(binding) if binding.is_exported || binding.shell == shell => binding.clone(),
             // It may be exported in a way that isn't followed, such as `set -a`.
@@ -175,7 +169,7 @@ impl<'a> ShellState<'a> {
     }
 
     pub fn unexport(&mut self, key: Key) {
-        let binding = Binding { is_exported: false, shell: self.scope.shell, ..self.current(&key) };
+        let binding = Binding { is_exported: false, shell: self.level.shell, ..self.current(&key) };
         self.restore(Saved(key, Some(binding)));
     }
 
@@ -187,7 +181,7 @@ impl<'a> ShellState<'a> {
 
     fn bind(&mut self, key: Key, values: Vec<Value>, is_exported: bool) {
         let values = bounds::bounded(&key, values).into();
-        self.restore(Saved(key, Some(Binding { values, is_exported, shell: self.scope.shell })));
+        self.restore(Saved(key, Some(Binding { values, is_exported, shell: self.level.shell })));
     }
 
     /// What [`Self::restore`] needs to undo later changes to `key`.
@@ -196,6 +190,7 @@ impl<'a> ShellState<'a> {
         Saved(key, binding)
     }
 
+    /// Makes the saved binding the current one. Every change goes through here into the journal.
     pub fn restore(&mut self, saved: Saved) {
         (Cost::LOOKUP + saved.key().cost()).charge(self.budget);
         let old = self.replace(saved);
@@ -236,9 +231,8 @@ impl<'a> ShellState<'a> {
         self.changed(since).map(|(key, _)| self.save(key.clone())).collect()
     }
 
-    /// The keys that have gained a value since `since`, each with whether its new values are only
-    /// longer forms of its old ones.
-    pub fn gains(&self, since: Checkpoint) -> Vec<(Key, bool)> {
+    /// The keys that have gained a value since `since`. A loop is walked until there is none.
+    pub fn gains(&self, since: Checkpoint) -> Vec<Gain> {
         let spelled = |key: &Key, values: &[Value]| -> Vec<Text> {
             match key {
                 Key::Directory => values.iter().flat_map(Value::texts).cloned().collect(),
@@ -247,7 +241,7 @@ impl<'a> ShellState<'a> {
         };
         let mut gains = Vec::new();
         for (key, before) in self.changed(since) {
-            let old = spelled(key, &self.view(key, before, self.scope).values);
+            let old = spelled(key, &self.view(key, before, self.level).values);
             let mut new = spelled(key, &self.get(key));
             let bytes: usize = new.iter().map(|text| text.len() + 1).sum();
             (new.cost() + Cost::scan(bytes) * old.len()).charge(self.budget);
@@ -256,7 +250,7 @@ impl<'a> ShellState<'a> {
                 old.iter().any(|old| !old.is_empty() && text.as_str().contains(old.as_str()))
             };
             if !new.is_empty() || matches!(key, Key::Function(_)) {
-                gains.push((key.clone(), new.iter().all(is_longer)));
+                gains.push(Gain { key: key.clone(), only_grew: new.iter().all(is_longer) });
             }
         }
         gains
@@ -266,9 +260,10 @@ impl<'a> ShellState<'a> {
     pub fn merge(&mut self, branches: &[Changes]) {
         let mut outcomes: BTreeMap<&Key, Vec<Binding>> = BTreeMap::new();
         for Saved(key, binding) in branches.iter().flatten() {
-            outcomes.entry(key).or_default().push(self.view(key, binding.as_ref(), self.scope));
+            outcomes.entry(key).or_default().push(self.view(key, binding.as_ref(), self.level));
         }
         for (key, mut bindings) in outcomes {
+            // A branch that left the key alone leaves it the value that it has now.
             if bindings.len() < branches.len() {
                 bindings.insert(0, self.current(key));
             }
@@ -279,24 +274,5 @@ impl<'a> ShellState<'a> {
             }
             self.bind(key.clone(), values, bindings.iter().all(|binding| binding.is_exported));
         }
-    }
-}
-
-/// The value of a key that nothing has set.
-fn initial(key: &Key) -> Value {
-    match key {
-        Key::Directory => Value::text(Hole::Something),
-        Key::Variable(name) => match &**name {
-            "IFS" => Value::text(" \t\n"),
-            "BASH" | "SHELL" => Value::text("/bin/bash"),
-            "0" => Value::text("bash"),
-            "HOME" => Value::text(Text::from("/home/") + Hole::Something),
-            "$" | "?" | "#" | "BASHPID" | "BASH_SOURCE" | "EPOCHSECONDS" | "EUID" | "HOSTNAME"
-            | "LINENO" | "PPID" | "RANDOM" | "SECONDS" | "UID" | "USER" => {
-                Value::text(Hole::Something)
-            }
-            _ => Value::Unknown,
-        },
-        _ => Value::Unknown,
     }
 }

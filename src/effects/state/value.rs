@@ -8,6 +8,9 @@ use crate::syntax::Node;
 use crate::text::{Hole, Text};
 use crate::work::{Cost, Costly};
 
+/// The value that `IFS` starts with.
+pub const DEFAULT_SEPARATORS: &str = " \t\n";
+
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
     Variable(Rc<str>),
@@ -93,12 +96,31 @@ impl Value {
         self.words().unwrap_or_default().iter()
     }
 
-    /// With one for each word, so that an empty word counts.
+    /// The length of its words, and one more for each, so that an empty word counts.
     pub fn bytes(&self) -> usize {
         self.texts().map(|text| text.len() + 1).sum()
     }
 
     pub fn is_anything(&self) -> bool {
         self.texts().any(|text| text.has(Hole::Anything))
+    }
+}
+
+/// The value of a key that nothing has set.
+pub fn initial(key: &Key) -> Value {
+    match key {
+        Key::Directory => Value::text(Hole::Something),
+        Key::Variable(name) => match &**name {
+            "IFS" => Value::text(DEFAULT_SEPARATORS),
+            "BASH" | "SHELL" => Value::text("/bin/bash"),
+            "0" => Value::text("bash"),
+            "HOME" => Value::text(Text::from("/home/") + Hole::Something),
+            "$" | "?" | "#" | "BASHPID" | "BASH_SOURCE" | "EPOCHSECONDS" | "EUID" | "HOSTNAME"
+            | "LINENO" | "PPID" | "RANDOM" | "SECONDS" | "UID" | "USER" => {
+                Value::text(Hole::Something)
+            }
+            _ => Value::Unknown,
+        },
+        _ => Value::Unknown,
     }
 }

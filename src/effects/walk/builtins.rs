@@ -8,7 +8,7 @@ use crate::text::{Field, MAX_ALTERNATIVES};
 use crate::work::Costly;
 
 impl Walk<'_> {
-    /// Does nothing if `name` is none of them. `command` is the invocation with this `number`.
+    /// Runs the builtin `name`, if it is one of those. `command` is the invocation with this `number`.
     pub(super) fn builtin(
         &mut self,
         name: &str,
@@ -51,7 +51,8 @@ impl Walk<'_> {
             "break" | "continue" => self.leave(FrameKind::Loop),
             "set" => self.set_positional(&arguments()),
             "shift" => {
-                self.shift(args.first().map_or(Some(1), |count| count.as_str().parse().ok()))?
+                let count = args.first().map_or("1", Field::as_str);
+                self.shift(count.parse().ok())?
             }
             "export" | "declare" | "typeset" | "local" | "readonly" => {
                 self.declare_words(command)?
@@ -132,7 +133,7 @@ impl Walk<'_> {
                 _ => words.len(),
             };
             let first = count.unwrap_or(0).min(most);
-            // A loop comes to each of them in turn.
+            // In a loop, or with an unknown count, any later word may come to be `$1`.
             let goes_on = self.is_in_loop() || count.is_none();
             let last = if goes_on { words.len().saturating_sub(1).max(first) } else { first };
             for start in (first..=last).take(MAX_ALTERNATIVES + 1) {

@@ -4,7 +4,7 @@
 use super::{Walk, Walked};
 use crate::effects::conditions::Status;
 use crate::effects::state::{Changes, Checkpoint};
-use crate::syntax::{Link, Node, Target, Word};
+use crate::syntax::{Link, Node, RedirectTarget, Word};
 
 /// Commands joined by `&&`. The walk goes through them as if all succeed, and notes here where one
 /// may fail.
@@ -88,5 +88,8 @@ impl Walk<'_> {
 fn is_message(command: &Node) -> bool {
     let Node::Simple(simple) = command else { return false };
     simple.words.first().and_then(Word::plain) == Some("echo")
-        && simple.redirects.iter().all(|redirect| matches!(redirect.target, Target::Duplicate(_)))
+        && simple
+            .redirects
+            .iter()
+            .all(|redirect| matches!(redirect.target, RedirectTarget::Duplicate(_)))
 }

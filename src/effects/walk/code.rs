@@ -76,6 +76,7 @@ impl Walk<'_> {
     }
 }
 
+/// Whether `code` starts with the output of a substitution, and that output isn't known.
 fn is_computed(code: &Field) -> bool {
     let is_substituted = code.span.text().contains(['(', '`']) || code.span.text().contains("${ ");
     is_substituted && starts_unknown(&code.text)

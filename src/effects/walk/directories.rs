@@ -27,7 +27,9 @@ impl Walk<'_> {
             Some(target) => self.targets(target.word),
             None => vec![pop(&mut stack)],
         };
-        stack.splice(..0, self.paths_in("PWD").into_iter().take(1));
+        if let Some(here) = self.paths_in("PWD").first() {
+            stack.insert(0, here.clone());
+        }
         stack.truncate(MAX_STACKED);
         self.state.set(Key::DirectoryStack, vec![Value::Words(stack.into())]);
         self.change_directory(&targets)

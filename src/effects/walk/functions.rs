@@ -8,20 +8,16 @@ use crate::effects::invocation::Shape;
 use crate::effects::state::{Function, Key, Value};
 use crate::syntax::Node;
 use crate::text::{Field, Text};
-use crate::work::{Cost, Costly};
+use crate::work::Cost;
 
 impl Walk<'_> {
-    pub(super) fn define(&mut self, name: &str, body: &Rc<Node>) -> Walked {
+    pub(super) fn define(&mut self, name: &str, body: &Rc<Node>) {
         let key = Key::Function(name.into());
-        let function = Function {
-            name: Text::parsed(name).paid(self.budget)?,
-            body: body.clone(),
-            is_called: Cell::new(false),
-        };
+        let function =
+            Function { name: Text::parsed(name), body: body.clone(), is_called: Cell::new(false) };
         let function = Rc::new(function);
         self.state.set(key, vec![Value::Function(function.clone())]);
         self.deferred.push((Deferred::Function(function), self.route.clone()));
-        Ok(())
     }
 
     /// Walks a function's body. `words` is the command that calls it, if one does.
@@ -48,10 +44,9 @@ impl Walk<'_> {
         function: Option<&Rc<Function>>,
         walk: impl FnOnce(&mut Self) -> Walked<T>,
     ) -> Walked<T> {
-        let (function, hidden) = (function.cloned(), Vec::new());
         self.calls.push(FunctionCall {
-            function,
-            hidden,
+            function: function.cloned(),
+            hidden: Vec::new(),
             can_end: false,
             start: self.course,
             copies: 0,
@@ -82,13 +77,15 @@ impl Walk<'_> {
     fn recurse(&mut self, first: usize, words: &[Field]) -> Walked {
         let can_end = self.calls[first..].iter().any(|call| call.can_end);
         let call = &mut self.calls[first];
-        let Some(name) = words.first().filter(|_| self.course.forks > call.start.forks) else {
+        let Some(name) = words.first() else { return Ok(()) };
+        if self.course.forks <= call.start.forks {
             return Ok(());
-        };
+        }
         if words.len() == 1 && self.course.repeats == 1 {
             call.copies += 1;
         }
-        if call.copies > 1 || (!can_end && self.course.conditions <= call.start.conditions) {
+        let is_unconditional = !can_end && self.course.conditions <= call.start.conditions;
+        if call.copies > 1 || is_unconditional {
             let number = self.record(words, Vec::new(), &name.span)?;
             self.findings.shape(number..number + 1, Shape::ForkBomb);
         }

@@ -26,6 +26,7 @@ impl Walk<'_> {
         })
     }
 
+    /// Gives the current subshell the variables, input and directory of `setting`.
     fn take_on(&mut self, setting: &RunSetting) -> Walked {
         if setting.is_guess {
             self.route.guessed_in.get_or_insert_with(|| setting.via.clone().into());
@@ -45,25 +46,22 @@ impl Walk<'_> {
     }
 
     fn take_variables(&mut self, setting: &RunSetting) {
-        let keys = setting.kept.iter().map(|name| Key::variable(name));
-        let mut variables: Vec<_> =
-            keys.map(|key| (self.state.passed_on(&key).to_vec(), key)).collect();
-        if setting.place.is_remote() {
-            self.go_remote();
-        } else if setting.resets {
-            self.state.enter(self.state.scope().fresh_child());
-        } else {
-            variables.clear();
+        if setting.place.is_remote() || setting.resets {
+            let keys = setting.kept.iter().map(|name| Key::variable(name));
+            let kept: Vec<_> = keys.map(|key| (self.state.passed_on(&key), key)).collect();
+            if setting.place.is_remote() {
+                self.go_remote();
+            } else {
+                self.state.set_level(self.state.level().fresh_child());
+            }
+            for (values, key) in kept {
+                self.state.set(key.clone(), values.to_vec());
+                self.state.export(key);
+            }
         }
         for (name, value) in &setting.variables {
-            variables.push((
-                vec![value.clone().map_or(Value::unset(), Value::text)],
-                Key::variable(name),
-            ));
-        }
-        for (values, key) in variables {
-            self.state.set(key.clone(), values);
-            self.state.export(key);
+            self.state.set_variable(name, value.clone().map_or(Value::unset(), Value::text));
+            self.state.export(Key::variable(name));
         }
     }
 
@@ -87,7 +85,7 @@ impl Walk<'_> {
 
     /// From here to the end of the enclosing subshell, the code runs in a new shell.
     fn start_shell(&mut self, args: &[Field]) {
-        self.state.enter(self.state.scope().child());
+        self.state.set_level(self.state.level().child());
         let words = args.iter().map(|arg| arg.text.clone()).collect::<Vec<Text>>();
         self.state.set(Key::Positional, vec![Value::Words(words.into())]);
     }

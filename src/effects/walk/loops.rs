@@ -6,7 +6,7 @@ use super::{Frame, FrameKind, Walk, Walked};
 use crate::effects::conditions::Status;
 use crate::effects::state::Value;
 use crate::effects::streams::StreamContent;
-use crate::syntax::{Each, Node, Word};
+use crate::syntax::{ForHead, Node, Word};
 use crate::text::{Hole, Text};
 
 /// A loop over numbers is walked once for each, up to this many walks of its body in all.
@@ -61,13 +61,16 @@ impl Walk<'_> {
             let start = self.state.checkpoint();
             self.maybe(|walk| walk.frame(FrameKind::Loop, &body))?;
             let mut gains = self.state.gains(start);
-            gains.retain(|(key, only_grew)| changed.insert(key.clone()) || !only_grew);
+            gains.retain(|gain| {
+                let is_first_change = changed.insert(gain.key.clone());
+                is_first_change || !gain.only_grew
+            });
             if gains.is_empty() {
                 break;
             }
             if pass >= MAX_PASSES {
-                for (key, _) in gains {
-                    self.state.set(key, vec![Value::text(Hole::Anything)]);
+                for gain in gains {
+                    self.state.set(gain.key, vec![Value::text(Hole::Anything)]);
                 }
             }
         }
@@ -121,7 +124,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    pub(super) fn for_loop(&mut self, each: &Each, body: &Node) -> Walked {
+    pub(super) fn for_loop(&mut self, each: &ForHead, body: &Node) -> Walked {
         let lists = match &each.items {
             Some(words) => self.word_lists(words)?,
             None => self.positional_lists()?,
@@ -131,6 +134,7 @@ impl Walk<'_> {
 
     fn for_each(&mut self, variable: &str, items: &[Text], body: &Node) -> Walked {
         if items.is_empty() {
+            // The body is checked like any branch, but it changes nothing.
             return self.branch(|walk| walk.node(body)).map(drop);
         }
         let repeats = self.course.repeats;
@@ -144,6 +148,7 @@ impl Walk<'_> {
                 walk.state.set_variable(variable, Value::text(value));
                 walk.node(body)
             };
+            // A glob or an unknown item may be any number of items.
             if item.is_literal() {
                 self.frame(FrameKind::Loop, once)?;
             } else {

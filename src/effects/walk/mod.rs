@@ -62,6 +62,7 @@ struct Course {
     forks: usize,
     /// How many times the loops around it walk it.
     repeats: usize,
+    /// How deeply it is nested, in syntax, wrappers and calls together.
     depth: usize,
     /// This path through the code has hit `exit`, `return` or the like.
     has_left: bool,
@@ -175,7 +176,10 @@ impl Walk<'_> {
             Node::While(condition, body) => self.deeper(|walk| walk.while_loop(condition, body)),
             Node::For(each, body) => self.deeper(|walk| walk.for_loop(each, body)),
             Node::Case(subject, arms) => self.deeper(|walk| walk.case(subject, arms)),
-            Node::Function(name, body) => self.define(name, body),
+            Node::Function(name, body) => {
+                self.define(name, body);
+                Ok(())
+            }
             Node::Redirected(body, redirects) => self.redirected(body, redirects),
             Node::Unread(problem, commands) => self.unread(problem, commands),
         }
@@ -201,14 +205,14 @@ impl Walk<'_> {
     /// from `first` on have a part in that.
     fn pipe(&mut self, first: usize, node: &Node) -> Walked<StreamContent> {
         let output = self.capture(|walk| walk.subshell(|walk| walk.node(node)))?;
-        Ok(StreamContent::printed(output.whole().paid(self.budget)?, first..self.findings.next()))
+        Ok(StreamContent::printed(output.whole(), first..self.findings.next()))
     }
 
     /// Walks code whose output something reads.
     fn capture(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked<CapturedOutput> {
         let outer = self.streams.replace_output(Some(CapturedOutput::new(self.course.conditions)));
         walk(self)?;
-        Ok(self.streams.replace_output(outer).unwrap_or_default())
+        self.streams.replace_output(outer).unwrap_or_default().paid(self.budget)
     }
 
     /// Walks code whose output goes elsewhere.
@@ -236,6 +240,7 @@ impl Walk<'_> {
         Ok(walked)
     }
 
+    /// Walks code that runs alongside its shell: a pipeline or a background job.
     fn forked(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked {
         self.course.forks += 1;
         walk(self)?;
@@ -243,7 +248,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Walks what `name` runs.
+    /// Walks what `name`, a wrapper, a shell or a function, runs, and adds that name to the route.
     fn via(&mut self, name: impl Into<Text>, walk: impl FnOnce(&mut Self) -> Walked) -> Walked {
         let via: Rc<[Text]> = self.route.via.iter().cloned().chain([name.into()]).collect();
         (&via[..]).cost().pay(self.budget)?;
@@ -255,15 +260,15 @@ impl Walk<'_> {
 
     /// Walks code whose changes to the shell don't outlast it.
     fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Walked) -> Walked {
-        let (checkpoint, scope, deferred) =
-            (self.state.checkpoint(), self.state.scope(), self.deferred.len());
+        let (checkpoint, level, deferred) =
+            (self.state.checkpoint(), self.state.level(), self.deferred.len());
         let (route, course) = (self.route.clone(), self.course);
         let (frames, input) = (std::mem::take(&mut self.frames), self.streams.input().clone());
         let hidden = self.calls.last().map_or(0, |call| call.hidden.len());
         walk(self)?;
         self.run_deferred(deferred)?;
         self.state.roll_back(checkpoint);
-        self.state.enter(scope);
+        self.state.set_level(level);
         self.streams.replace_input(input);
         if let Some(call) = self.calls.last_mut() {
             call.hidden.truncate(hidden);
@@ -274,11 +279,11 @@ impl Walk<'_> {
 
     /// From here to the end of the enclosing subshell, the code runs on another machine.
     fn go_remote(&mut self) {
-        self.state.enter(self.state.scope().remote_child());
+        self.state.set_level(self.state.level().remote_child());
         (self.route.remote, self.route.lookup) = (true, Lookup::Elsewhere);
     }
 
-    /// Gives the invocation's number.
+    /// Adds an invocation to the findings, and gives its number.
     fn record(&mut self, words: &[Field], accesses: Vec<Access>, span: &Span) -> Walked<usize> {
         let mut route = self.route.clone();
         if !self.state.keeps_inherited("PATH") {

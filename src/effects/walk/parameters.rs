@@ -2,7 +2,7 @@
 
 use super::{Walk, Walked};
 use crate::effects::state::{Key, Value};
-use crate::syntax::{self, Parameter};
+use crate::syntax::{self, Parameter, Prefix};
 use crate::text::{Draft, Form, Hole, Text, slice};
 use crate::work::{Cost, Costly};
 
@@ -43,10 +43,15 @@ impl Walk<'_> {
         };
         let subscript = subscript.as_ref().map(Text::as_str);
         let mut values = self.select(&parameter.name, subscript)?;
+        // `"$@"` and `"${a[@]}"` give a field for each element.
         let mut is_separate = parameter.name == "@" || subscript == Some("@");
         match parameter.prefix {
-            Some(b'!') if !is_separate => values = self.indirect(&values)?,
-            Some(_) => (values, is_separate) = (vec![Selected::text(Hole::Something)], false),
+            Some(Prefix::Indirection) if !is_separate => values = self.indirect(&values)?,
+            // A length, or the keys of an array.
+            Some(_) => {
+                values = vec![Selected::text(Hole::Something)];
+                is_separate = false;
+            }
             None => {}
         }
         let mut drafts = Vec::new();
@@ -68,10 +73,16 @@ impl Walk<'_> {
         Ok(drafts)
     }
 
+    /// The values that `${name[subscript]}` can have, before any operator.
     fn select(&self, name: &str, subscript: Option<&str>) -> Walked<Vec<Selected>> {
         let position = name.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
         let is_whole = matches!(name, "@" | "*") || matches!(subscript, Some("@" | "*"));
-        let index = position.or(subscript.map_or(Some(0), |index| index.parse().ok()));
+        // `None` for a subscript that isn't a plain number, and so may be any.
+        let index = match (position, subscript) {
+            (Some(position), _) => Some(position),
+            (None, Some(subscript)) => subscript.parse().ok(),
+            (None, None) => Some(0),
+        };
         let values = match (name, &self.last_argument) {
             ("_", Some(last)) => [Value::text(last.clone())].into(),
             _ if position.is_some() || matches!(name, "@" | "*") => {
@@ -158,9 +169,11 @@ impl Walk<'_> {
             && (is_positional || parameter.subscript.is_some())
             && !value.is_unknown
         {
-            // `${@:1}` starts at `$1`.
-            let zero = is_positional.then(|| Text::from("bash"));
-            let all: Vec<_> = zero.into_iter().chain(value.items.iter().cloned()).collect();
+            let mut all = value.items.clone();
+            if is_positional {
+                // `${@:1}` starts at `$1`, so `$0` comes first.
+                all.insert(0, "bash".into());
+            }
             return Ok(slice(&all, operand.as_str()).unwrap_or(&value.items).to_vec());
         }
         let mut items = Vec::new();
@@ -204,12 +217,13 @@ impl Walk<'_> {
                 if values.is_empty() {
                     operand.clear();
                 }
-                let lacking = may_lack.then(|| Selected::text(""));
-                return Ok((lacking.into_iter().collect(), operand));
+                let lacking = if may_lack { vec![Selected::text("")] } else { Vec::new() };
+                return Ok((lacking, operand));
             }
             _ if !may_lack => return Ok((values, Vec::new())),
             "-" => return Ok((values, operand)),
             "=" => values.extend(operand.iter().map(|draft| Selected::text(self.finish(draft)))),
+            // `${x:?}` ends the shell where `x` is empty, so the code after it has a value.
             _ if values.is_empty() => values.push(Selected::text(Hole::Something)),
             _ => {}
         }

@@ -8,8 +8,8 @@ use crate::text::{Hole, Text};
 impl Walk<'_> {
     pub(super) fn read(&mut self, arguments: &Arguments) -> Walked {
         let array = arguments.options().value(&["-a"]).map(|name| name.text);
-        let operands = arguments.own_operands().iter().map(|name| name.word.text.clone());
-        let mut names: Vec<Text> = array.iter().cloned().chain(operands).collect();
+        let mut names: Vec<Text> = array.as_slice().to_vec();
+        names.extend(arguments.own_operands().iter().map(|name| name.word.text.clone()));
         if names.is_empty() {
             names.push("REPLY".into());
         }

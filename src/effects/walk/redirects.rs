@@ -3,7 +3,7 @@
 use super::{Walk, Walked};
 use crate::effects::streams::StreamContent;
 use crate::programs::{Access, Use};
-use crate::syntax::{Node, Redirect, Span, Stream, Target, Word};
+use crate::syntax::{Node, Redirect, RedirectTarget, Span, Stream, Word};
 use crate::text::Text;
 
 /// What a command's redirects do.
@@ -64,17 +64,22 @@ impl Walk<'_> {
         for Redirect { stream, target } in redirects {
             let first = self.findings.next();
             let input = match target {
-                Target::Heredoc(body) => {
+                RedirectTarget::Heredoc(body) => {
                     let texts = self.part_texts(body.get().map_or(&[], Vec::as_slice))?;
                     StreamContent::printed(Text::join(texts, "\n"), first..self.findings.next())
                 }
-                Target::HereString(word) => {
+                RedirectTarget::HereString(word) => {
                     let texts = self.texts(word)?;
                     StreamContent::printed(Text::join(texts, "\n"), first..self.findings.next())
                 }
-                Target::Read(word) => self.read_from(word, &mut all)?,
-                Target::Write(word) | Target::Duplicate(word) => {
-                    self.write_to(word, *stream, matches!(target, Target::Duplicate(_)), &mut all)?;
+                RedirectTarget::Read(word) => self.read_from(word, &mut all)?,
+                RedirectTarget::Write(word) => {
+                    let paths = self.write_targets(word, *stream, &mut all)?;
+                    all.touch(paths, Use::Write, word);
+                    continue;
+                }
+                RedirectTarget::Duplicate(word) => {
+                    self.duplicate(word, *stream, &mut all)?;
                     continue;
                 }
             };
@@ -96,24 +101,30 @@ impl Walk<'_> {
         Ok(StreamContent::default())
     }
 
-    fn write_to(
+    /// What `target` can expand to. Notes if that takes the output away from its reader.
+    fn write_targets(
         &mut self,
         target: &Word,
         stream: Stream,
-        duplicates: bool,
         all: &mut Redirections,
-    ) -> Walked {
-        let mut paths = self.word_lists(std::slice::from_ref(target))?.concat();
+    ) -> Walked<Vec<Text>> {
+        let paths = self.word_lists(std::slice::from_ref(target))?.concat();
         let stays = paths.iter().all(|path| matches!(path.as_str(), "1" | "/dev/stdout"));
-        all.diverts_output |= stream == Stream::Output && !stays;
-        if duplicates {
-            let is_descriptor =
-                |path: &Text| path.as_str().bytes().all(|b| b"-0123456789".contains(&b));
-            paths.retain(|path| stream == Stream::Output && !is_descriptor(path));
-            // Bash expands the `file` of `>&file` twice.
-            for path in &paths {
-                self.expand_again(path)?;
-            }
+        if stream == Stream::Output && !stays {
+            all.diverts_output = true;
+        }
+        Ok(paths)
+    }
+
+    /// `>&2` and `<&-` touch no file, but `>&file` writes one.
+    fn duplicate(&mut self, target: &Word, stream: Stream, all: &mut Redirections) -> Walked {
+        let mut paths = self.write_targets(target, stream, all)?;
+        let is_descriptor =
+            |path: &Text| path.as_str().chars().all(|c| c == '-' || c.is_ascii_digit());
+        paths.retain(|path| stream == Stream::Output && !is_descriptor(path));
+        // Bash expands the name of that file twice.
+        for path in &paths {
+            self.expand_again(path)?;
         }
         all.touch(paths, Use::Write, target);
         Ok(())

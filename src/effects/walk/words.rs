@@ -2,13 +2,12 @@
 //! result for each combination of the values that its variables can have.
 
 use super::{FrameKind, Walk, Walked};
-use crate::effects::state::{Key, Value};
+use crate::effects::state::{DEFAULT_SEPARATORS, Key, Value};
 use crate::effects::streams::StreamContent;
-use crate::syntax::{Capture, Node, Part, Substitution, Word};
+use crate::syntax::{Node, Part, Substitution, SubstitutionKind, Word};
 use crate::text::{Draft, Field, Form, Hole, MAX_ALTERNATIVES, MAX_TEXT_BYTES, Text};
 use crate::work::{Cost, Costly};
 
-const DEFAULT_SEPARATORS: &str = " \t\n";
 /// How many characters of `$IFS` are followed.
 const MAX_SEPARATORS: usize = 32;
 
@@ -66,13 +65,15 @@ impl Walk<'_> {
         Ok(self.fields(words)?.into_iter().map(texts).collect())
     }
 
+    /// The lists of fields that one word can expand to.
     fn word_fields(&mut self, word: &Word) -> Walked<Vec<Vec<Field>>> {
         let budget = self.budget;
-        let field = |text, vanishes| Field { text, vanishes, span: word.span.clone() }.paid(budget);
+        let field = |text: Text| Field::new(text, &word.span).paid(budget);
         match &word.parts[..] {
             [Part::Plain(text)] if text.contains(['*', '?', '[', '{', '~', '(']) => {}
+            // Most words have nothing to expand.
             [Part::Plain(text) | Part::Quoted(text)] => {
-                return Ok(vec![vec![field(Text::parsed(text), false)?]]);
+                return Ok(vec![vec![field(Text::parsed(text))?]]);
             }
             _ => {}
         }
@@ -83,12 +84,12 @@ impl Walk<'_> {
             cost.pay(budget)?;
             let braced =
                 braced.unwrap_or_else(|| vec![Draft::quoted(&Hole::Anything.into(), Form::Fields)]);
-            let fields = braced.iter().flat_map(Draft::fields);
-            choices.push(
-                fields
-                    .map(|draft| field(self.finish(&draft), draft.may_vanish()))
-                    .collect::<Walked<_>>()?,
-            );
+            let mut fields = Vec::new();
+            for draft in braced.iter().flat_map(Draft::fields) {
+                let vanishes = draft.may_vanish();
+                fields.push(Field { vanishes, ..field(self.finish(&draft))? });
+            }
+            choices.push(fields);
         }
         Ok(choices)
     }
@@ -116,7 +117,7 @@ impl Walk<'_> {
             choices.dedup();
             let bytes = |drafts: &[Draft]| drafts.iter().map(Draft::len).sum::<usize>();
             let size = bytes(&choices) * drafts.len() + bytes(&drafts) * choices.len();
-            // The marks in a draft take a few bytes of their own.
+            // The sentinels in a draft take a few bytes of their own.
             if drafts.len() * choices.len() > MAX_ALTERNATIVES || size > MAX_TEXT_BYTES + 64 {
                 drafts = vec![Draft::quoted(&Hole::Anything.into(), Form::Text)];
             } else {
@@ -166,15 +167,19 @@ impl Walk<'_> {
 
     fn command_substitution(
         &mut self,
-        Substitution { capture, commands }: &Substitution,
+        Substitution { kind, commands }: &Substitution,
     ) -> Walked<Vec<Text>> {
         // In the current shell, `local` and `return` work as in a function.
         let as_function =
             |walk: &mut Self| walk.frame(FrameKind::Function, |walk| walk.node(commands));
-        let output = match capture {
-            Capture::Subshell => self.capture(|walk| walk.subshell(|walk| walk.node(commands)))?,
-            Capture::CurrentShell => self.capture(|walk| walk.with_locals(None, as_function))?,
-            Capture::Reply => {
+        let output = match kind {
+            SubstitutionKind::Subshell => {
+                self.capture(|walk| walk.subshell(|walk| walk.node(commands)))?
+            }
+            SubstitutionKind::CurrentShell => {
+                self.capture(|walk| walk.with_locals(None, as_function))?
+            }
+            SubstitutionKind::Reply => {
                 return self.with_locals(None, |walk| {
                     walk.make_local(Key::variable("REPLY"));
                     walk.state.set_variable("REPLY", Value::unset());
@@ -187,7 +192,7 @@ impl Walk<'_> {
                 });
             }
         };
-        output.substitutions().paid(self.budget)
+        Ok(output.substitutions())
     }
 
     /// Gives the path that stands for it.

@@ -251,10 +251,15 @@ impl CatalogEntry {
         !self.subcommands.is_empty() && self.runs.is_empty() && self.files().next().is_none()
     }
 
+    pub fn has_alias(&self, name: &str) -> bool {
+        self.aliases.iter().any(|alias| alias.0 == name)
+    }
+
     pub fn subcommand(&self, word: &str) -> Option<&Self> {
-        let is_alias = |entry: &&Self| entry.aliases.iter().any(|alias| alias.0 == word);
-        let known = self.subcommands.get(word).or_else(|| self.subcommands.values().find(is_alias));
-        known.or_else(|| self.subcommands.get("*"))
+        self.subcommands
+            .get(word)
+            .or_else(|| self.subcommands.values().find(|entry| entry.has_alias(word)))
+            .or_else(|| self.subcommands.get("*"))
     }
 
     /// It, and its subcommands at every depth.

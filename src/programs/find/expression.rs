@@ -76,10 +76,9 @@ impl Partition {
 
 impl<'a> Expression<'a> {
     pub fn read(words: &'a [Field]) -> Result<Self, Limit> {
-        let (actions, passed) = Default::default();
         let mut read = Self {
-            actions,
-            passed,
+            actions: Vec::new(),
+            passed: Selection::default(),
             max_depth: usize::MAX,
             has_min_depth: false,
             rest: words,
@@ -191,8 +190,9 @@ impl<'a> Expression<'a> {
                 self.actions.push((Action::Print(format), files.clone()));
             }
             "-fprint" | "-fprint0" | "-fls" | "-fprintf" => {
-                let path = self.take();
-                self.actions.extend(path.map(|path| (Action::Write(path), files.clone())));
+                if let Some(path) = self.take() {
+                    self.actions.push((Action::Write(path), files.clone()));
+                }
                 if word == "-fprintf" {
                     self.take();
                 }
@@ -216,12 +216,12 @@ impl<'a> Expression<'a> {
 
     /// Those of `files` that pass the test called `name`.
     fn test(&mut self, name: &str, files: &Selection) -> Selection {
-        // A test that isn't known must not take an action for its value.
         let is_bare =
             NARROW_TESTS.contains(&name) || BARE_TESTS.contains(&name) || !name.starts_with('-');
-        if is_bare
-            || (!NAME_TESTS.contains(&name) && self.is_next(&["-delete", "-exec", "-execdir"]))
-        {
+        // A test that isn't known must not take an action for its value.
+        let precedes_action =
+            !NAME_TESTS.contains(&name) && self.is_next(&["-delete", "-exec", "-execdir"]);
+        if is_bare || precedes_action {
             return files.picked();
         }
         let Some(value) = self.take() else { return files.picked() };

@@ -12,7 +12,7 @@ use super::listed::entry_of;
 use crate::text::{Field, Hole, Name, PATH_MAX, Reach, Text};
 use crate::work::Limit;
 use expression::{Action, Expression};
-use selection::Selection;
+use selection::{Selection, Share};
 
 /// The longest `-printf` format that is followed.
 const MAX_FORMAT_BYTES: usize = 256;
@@ -21,7 +21,7 @@ pub fn search(call: &ProgramCall, found: &mut Behaviour) -> Result<(), Limit> {
     let (roots, words) = starting_points(call.args);
     let expression = Expression::read(words)?;
     let search =
-        SearchedTrees { roots, depth: expression.max_depth, is_below: expression.has_min_depth };
+        SearchedTrees { roots, depth: expression.max_depth, skips_roots: expression.has_min_depth };
     let setting = Rc::new(RunSetting::via(call.program));
     for (action, selection) in &expression.actions {
         match action {
@@ -40,11 +40,13 @@ pub fn search(call: &ProgramCall, found: &mut Behaviour) -> Result<(), Limit> {
                 }
             }
             Action::Print(format) => {
-                let format = format.filter(|format| format.len() < MAX_FORMAT_BYTES);
-                let format = format.map_or("%p\n".into(), Text::unescaped);
-                // Tests that follow `-print` were meant to come first. The slip can wipe a tree,
-                // but says nothing about any one path.
-                let is_slip = selection.has_all && !expression.passed.has_all;
+                let format = match format {
+                    Some(format) if format.len() < MAX_FORMAT_BYTES => format.unescaped(),
+                    _ => "%p\n".into(),
+                };
+                // In `find ~ -print -name '*.o' | xargs rm` the test comes too late, and every
+                // file is printed. That can wipe a tree, but says nothing about any one path.
+                let is_slip = selection.has_all() && !expression.passed.has_all();
                 let paths =
                     if is_slip { search.whole_trees(selection) } else { search.paths(selection) };
                 for path in paths {
@@ -88,12 +90,14 @@ fn starting_points(mut words: &[Field]) -> (Vec<Text>, &[Field]) {
     (roots, words)
 }
 
+/// Where `find` looks.
 struct SearchedTrees {
+    /// The starting points.
     roots: Vec<Text>,
     /// How many levels below them it looks.
     depth: usize,
-    /// It leaves out the starting points themselves.
-    is_below: bool,
+    /// It leaves out the starting points themselves, as with `-mindepth 1`.
+    skips_roots: bool,
 }
 
 impl SearchedTrees {
@@ -101,16 +105,8 @@ impl SearchedTrees {
     fn paths(&self, selection: &Selection) -> Vec<Text> {
         let mut paths = Vec::new();
         for root in self.roots.iter().filter(|root| !root.may_be_empty()) {
-            if selection.has_all {
-                // A starting point may be a file itself, unless it is the working directory or above.
-                let is_left_out =
-                    selection.has_no_folder && matches!(root.as_str(), "." | "./" | "..");
-                if !is_left_out && (self.depth == 0 || !self.is_below) {
-                    paths.push(root.clone());
-                }
-                if self.depth > 0 && (self.is_below || selection.is_typed) {
-                    paths.push(root.child(&Text::glob("*")));
-                }
+            if selection.has_all() {
+                paths.extend(self.top_of_tree(root, selection.share));
             } else if self.depth == 1 && !selection.names.is_empty() {
                 paths.extend(selection.names.iter().map(|name| root.child(name)));
             } else if selection.names.is_empty() || selection.names.iter().any(Text::has_holes) {
@@ -123,6 +119,22 @@ impl SearchedTrees {
         paths.extend(self.whole_trees(selection));
         if paths.is_empty() || self.roots.iter().any(Text::may_be_empty) {
             paths.push(Hole::Something.into());
+        }
+        paths
+    }
+
+    /// Where all files of a `share` are found: whether `root` itself is, and what it holds.
+    fn top_of_tree(&self, root: &Text, share: Share) -> Vec<Text> {
+        let mut paths = Vec::new();
+        // Any other starting point may be a file, and so pass `-type f`.
+        let is_folder = matches!(root.as_str(), "." | "./" | "..");
+        let passes_type = !is_folder || share != Share::AllButFolders;
+        if passes_type && (self.depth == 0 || !self.skips_roots) {
+            paths.push(root.clone());
+        }
+        // With no test and no `-mindepth`, the starting point stands for what it holds.
+        if self.depth > 0 && (self.skips_roots || share != Share::All) {
+            paths.push(root.child(&Text::glob("*")));
         }
         paths
     }
@@ -142,7 +154,7 @@ impl SearchedTrees {
 
     /// Every file below each starting point, if `selection` has them all.
     fn whole_trees(&self, selection: &Selection) -> Vec<Text> {
-        if !selection.has_all || self.depth == 0 {
+        if !selection.has_all() || self.depth == 0 {
             return Vec::new();
         }
         self.roots.iter().filter(|root| !root.may_be_empty()).map(Text::every_file_below).collect()
@@ -150,7 +162,7 @@ impl SearchedTrees {
 
     fn delete(&self, selection: &Selection, found: &mut Behaviour) -> Result<(), Limit> {
         for root in &self.roots {
-            if selection.has_all {
+            if selection.has_all() {
                 found.access(root.clone(), Reach::Levels(self.depth), Use::Remove)?;
             } else {
                 found.access(some_file_below(root), Reach::FILE, Use::Remove)?;

@@ -5,47 +5,57 @@ use crate::text::Text;
 /// More patterns than this for one action are not followed.
 const MAX_NAMES: usize = 8;
 
+/// How many of the files below a starting point are there, from the fewest to the most. "All"
+/// takes in all but a few, as after `! -name keep`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Share {
+    /// Those that a test has picked, by name, age or the like.
+    #[default]
+    Picked,
+    /// All of a type that isn't the folder, as after `-type f`.
+    AllButFolders,
+    /// All of a type that takes in folders, as after `-type d`.
+    AllOfType,
+    All,
+}
+
 /// By default, some files of which nothing is known.
 #[derive(Clone, Default)]
 pub struct Selection {
-    /// No test has picked certain files: they are all there, or all but a few.
-    pub has_all: bool,
-    /// That holds only for the files of one type.
-    pub is_typed: bool,
-    /// That type is not the folder.
-    pub has_no_folder: bool,
+    pub share: Share,
     /// Patterns by which files were picked.
     pub names: Vec<Text>,
 }
 
 impl Selection {
     pub fn all() -> Self {
-        Self { has_all: true, ..Self::default() }
+        Self { share: Share::All, names: Vec::new() }
+    }
+
+    /// Whether it has all the files, or all of one type.
+    pub fn has_all(&self) -> bool {
+        self.share > Share::Picked
     }
 
     /// Those that pass a test which picks certain files.
     pub fn picked(&self) -> Self {
-        Self { names: self.names.clone(), ..Self::default() }
+        Self { share: Share::Picked, names: self.names.clone() }
     }
 
     /// Those with a name like `pattern`.
     pub fn named(&self, pattern: Text) -> Self {
-        self.picked().or(Self { names: vec![pattern], ..Self::default() })
+        self.picked().or(Self { share: Share::Picked, names: vec![pattern] })
     }
 
-    /// Those of a type that most files or folders have.
+    /// Those that pass `-type` with these letters, which hold `f` or `d`.
     pub fn typed(&self, letters: &str) -> Self {
-        let has_no_folder = self.has_no_folder || !letters.contains('d');
-        Self { is_typed: true, has_no_folder, ..self.clone() }
+        let share = if letters.contains('d') { Share::AllOfType } else { Share::AllButFolders };
+        Self { share: self.share.min(share), names: self.names.clone() }
     }
 
     /// Those that are here or in `other`.
     pub fn or(mut self, other: Self) -> Self {
-        if other.has_all {
-            self.is_typed = other.is_typed && (self.is_typed || !self.has_all);
-            self.has_no_folder = other.has_no_folder && (self.has_no_folder || !self.has_all);
-            self.has_all = true;
-        }
+        self.share = self.share.max(other.share);
         for name in other.names {
             if self.names.len() < MAX_NAMES && !self.names.contains(&name) {
                 self.names.push(name);

@@ -3,8 +3,8 @@
 
 use super::mode::Mode;
 use super::{Lexed, Lexer, Stop};
-use crate::syntax::outline::{Open, Outline, Piece};
-use crate::syntax::tree::{Each, Node, Part, Patterns, Word};
+use crate::syntax::outline::{CompoundKind, Outline, OutlinePiece};
+use crate::syntax::tree::{ForHead, Node, Part, Patterns, Word};
 use crate::syntax::work::Work;
 
 /// The keywords that open a compound command.
@@ -16,10 +16,10 @@ impl Lexer<'_> {
         self.charge(Work::Compound)?;
         outline.begin(opener);
         match opener {
-            "(" => outline.open(Open::Subshell, opener),
-            "{" => outline.open(Open::Group, opener),
-            "if" => outline.open(Open::If, opener),
-            "while" | "until" => outline.open(Open::Loop, opener),
+            "(" => outline.open(CompoundKind::Subshell, opener),
+            "{" => outline.open(CompoundKind::Group, opener),
+            "if" => outline.open(CompoundKind::If, opener),
+            "while" | "until" => outline.open(CompoundKind::Loop, opener),
             "for" | "select" => self.for_head(outline)?,
             "case" => self.case_head(outline)?,
             _ => {
@@ -31,7 +31,12 @@ impl Lexer<'_> {
     }
 
     /// Reads on from the `token` that closes `open`.
-    pub(super) fn close(&mut self, outline: &mut Outline, token: &str, open: Open) -> Lexed<()> {
+    pub(super) fn close(
+        &mut self,
+        outline: &mut Outline,
+        token: &str,
+        open: CompoundKind,
+    ) -> Lexed<()> {
         outline.close(token, open, self.redirects()?);
         Ok(())
     }
@@ -81,21 +86,21 @@ impl Lexer<'_> {
     fn for_head(&mut self, outline: &mut Outline) -> Lexed<()> {
         self.skip_blanks();
         if let Some(expression) = self.arithmetic_word()? {
-            outline.open(Open::Loop, "while");
-            outline.place(Piece::Command(Node::Test(vec![expression])));
+            outline.open(CompoundKind::Loop, "while");
+            outline.place(OutlinePiece::Command(Node::Test(vec![expression])));
         } else {
             let variable = self.word(Mode::Word)?.plain().unwrap_or_default().into();
             self.skip_lines()?;
             let items = if self.eat_word(&["in"]).is_some() { Some(self.words()?) } else { None };
-            outline.open(Open::Loop, "for");
-            outline.place(Piece::Each(Each { variable, items }));
+            outline.open(CompoundKind::Loop, "for");
+            outline.place(OutlinePiece::ForHead(ForHead { variable, items }));
         }
         outline.write(";");
         self.skip_blanks();
         self.eat(";");
         self.skip_lines()?;
         if self.eat_word(&["{"]).is_some() {
-            outline.begin_loop_body(Open::BracedDo);
+            outline.begin_loop_body(CompoundKind::BracedDo);
         }
         Ok(())
     }
@@ -103,8 +108,8 @@ impl Lexer<'_> {
     /// Reads from after `case` to the body of the first arm.
     fn case_head(&mut self, outline: &mut Outline) -> Lexed<()> {
         self.skip_blanks();
-        outline.open(Open::Case, "case");
-        outline.place(Piece::Subject(self.word(Mode::Word)?));
+        outline.open(CompoundKind::Case, "case");
+        outline.place(OutlinePiece::Subject(self.word(Mode::Word)?));
         outline.write("in");
         self.skip_lines()?;
         if self.eat_word(&["in"]).is_none() && self.peek().is_some() {
@@ -115,10 +120,10 @@ impl Lexer<'_> {
 
     /// Reads from after `;;`, `;&` or `;;&` to the body of the next arm.
     pub(super) fn end_arm(&mut self, outline: &mut Outline, operator: &str) -> Lexed<()> {
-        outline.end_list(operator, Open::Case);
+        outline.end_list(operator, CompoundKind::Case);
         // tree-sitter-bash allows the other two only before another arm.
         outline.write(";;");
-        if outline.innermost() == Some(Open::Case) {
+        if outline.innermost() == Some(CompoundKind::Case) {
             self.arm_head(outline, operator)?;
         }
         Ok(())
@@ -128,7 +133,7 @@ impl Lexer<'_> {
     fn arm_head(&mut self, outline: &mut Outline, after: &str) -> Lexed<()> {
         self.skip_lines()?;
         if self.eat_word(&["esac"]).is_some() {
-            return self.close(outline, "esac", Open::Case);
+            return self.close(outline, "esac", CompoundKind::Case);
         }
         self.eat("(");
         let mut words = self.words()?;
@@ -140,7 +145,7 @@ impl Lexer<'_> {
         }
         self.charge(Work::Compound)?;
         let fallen_into = matches!(after, ";&" | ";;&");
-        outline.place(Piece::Patterns(Patterns { words, fallen_into }));
+        outline.place(OutlinePiece::Patterns(Patterns { words, fallen_into }));
         outline.write(")");
         Ok(())
     }
@@ -168,8 +173,8 @@ impl Lexer<'_> {
 
     pub(super) fn begin_function(outline: &mut Outline, name: &Word) {
         let name = name.plain().unwrap_or(name.span.text());
-        outline.open(Open::Function, "function");
-        outline.place(Piece::FunctionName(name.into()));
+        outline.open(CompoundKind::Function, "function");
+        outline.place(OutlinePiece::FunctionName(name.into()));
         outline.write("{");
     }
 

@@ -6,10 +6,10 @@ use std::rc::Rc;
 use super::mode::Mode;
 use super::{Lexed, Lexer};
 use crate::syntax::second_reader::Note;
-use crate::syntax::tree::{Part, Target, Word};
+use crate::syntax::tree::{Part, RedirectTarget, Word};
 
 /// A heredoc whose `<<E` has been read and whose body has not.
-pub struct Pending {
+pub struct PendingHeredoc {
     delimiter: String,
     /// The delimiter had quotes, so nothing in the body is expanded.
     literal: bool,
@@ -19,16 +19,16 @@ pub struct Pending {
 
 impl Lexer<'_> {
     /// Reads the word after `operator`, which is `<<` or `<<-`.
-    pub(super) fn heredoc(&mut self, operator: &str) -> Lexed<Target> {
+    pub(super) fn heredoc(&mut self, operator: &str) -> Lexed<RedirectTarget> {
         let word = self.word(Mode::Word)?;
         let body = Rc::new(OnceCell::new());
-        self.pending.push(Pending {
+        self.pending.push(PendingHeredoc {
             delimiter: delimiter(&word),
             literal: has_quotes(&word),
             strips_tabs: operator == "<<-",
             body: body.clone(),
         });
-        Ok(Target::Heredoc(body))
+        Ok(RedirectTarget::Heredoc(body))
     }
 
     /// Reads the bodies that start here, at the start of a line.
@@ -47,7 +47,7 @@ impl Lexer<'_> {
         Ok(())
     }
 
-    fn heredoc_body(&mut self, heredoc: &Pending) -> String {
+    fn heredoc_body(&mut self, heredoc: &PendingHeredoc) -> String {
         let mut body = String::new();
         let mut whole = String::new();
         while self.at < self.source.len() {
@@ -75,7 +75,7 @@ impl Lexer<'_> {
     }
 
     /// Takes the next line, and leaves it in `line` without its newline.
-    fn heredoc_line(&mut self, heredoc: &Pending, line: &mut String) {
+    fn heredoc_line(&mut self, heredoc: &PendingHeredoc, line: &mut String) {
         line.clear();
         while let Some((text, _)) = self.rest().split_once('\n') {
             let backslashes = text.len() - text.trim_end_matches('\\').len();
@@ -102,11 +102,15 @@ fn has_quotes(word: &Word) -> bool {
 
 /// The word without its quotes. Nothing is expanded in it: `<<$x` ends at a line that reads `$x`.
 fn delimiter(word: &Word) -> String {
-    let texts = word.parts.iter().map(|part| match part {
-        Part::Plain(text) | Part::Quoted(text) => Some(text.as_str()),
-        _ => None,
-    });
-    if let Some(text) = texts.collect() {
+    let texts: Option<String> = word
+        .parts
+        .iter()
+        .map(|part| match part {
+            Part::Plain(text) | Part::Quoted(text) => Some(text.as_str()),
+            _ => None,
+        })
+        .collect();
+    if let Some(text) = texts {
         return text;
     }
     let written = word.span.text();

@@ -3,7 +3,7 @@
 
 use super::compound::OPENERS;
 use super::{Lexed, Lexer, is_name_byte};
-use crate::syntax::outline::{Open, Outline};
+use crate::syntax::outline::{CompoundKind, Outline};
 use crate::syntax::second_reader::Note;
 use crate::syntax::structure;
 use crate::syntax::tree::{Node, Simple, Word};
@@ -64,11 +64,11 @@ impl Lexer<'_> {
     /// Whether the substitution that the line stands in ends here.
     fn at_closer(&mut self, outline: &Outline) -> bool {
         match self.closer {
-            Some(")") => self.sees(")") && !outline.is_inside(Open::Subshell),
+            Some(")") => self.sees(")") && !outline.is_inside(CompoundKind::Subshell),
             Some(brace) => {
                 self.sees(brace)
-                    && !outline.is_inside(Open::Group)
-                    && !outline.is_inside(Open::BracedDo)
+                    && !outline.is_inside(CompoundKind::Group)
+                    && !outline.is_inside(CompoundKind::BracedDo)
             }
             None => false,
         }
@@ -112,7 +112,7 @@ impl Lexer<'_> {
             }
             "&&" | "||" => outline.link(operator),
             ";" | "&" => outline.separator(operator),
-            ")" => self.close(outline, operator, Open::Subshell)?,
+            ")" => self.close(outline, operator, CompoundKind::Subshell)?,
             _ => self.end_arm(outline, operator)?,
         }
         Ok(())
@@ -120,20 +120,20 @@ impl Lexer<'_> {
 
     fn keyword(&mut self, outline: &mut Outline, keyword: &str) -> Lexed<()> {
         match keyword {
-            "then" | "elif" | "else" => outline.keyword(keyword, Open::If),
-            "do" => outline.begin_loop_body(Open::Do),
-            "fi" => self.close(outline, keyword, Open::If)?,
-            "done" => self.close(outline, keyword, Open::Do)?,
+            "then" | "elif" | "else" => outline.keyword(keyword, CompoundKind::If),
+            "do" => outline.begin_loop_body(CompoundKind::Do),
+            "fi" => self.close(outline, keyword, CompoundKind::If)?,
+            "done" => self.close(outline, keyword, CompoundKind::Do)?,
             "esac" => {
                 // tree-sitter-bash wants every arm ended.
-                outline.end_list(keyword, Open::Case);
+                outline.end_list(keyword, CompoundKind::Case);
                 outline.write(";;");
-                self.close(outline, keyword, Open::Case)?;
+                self.close(outline, keyword, CompoundKind::Case)?;
             }
-            "}" if outline.innermost() == Some(Open::BracedDo) => {
-                self.close(outline, keyword, Open::BracedDo)?;
+            "}" if outline.innermost() == Some(CompoundKind::BracedDo) => {
+                self.close(outline, keyword, CompoundKind::BracedDo)?;
             }
-            "}" => self.close(outline, keyword, Open::Group)?,
+            "}" => self.close(outline, keyword, CompoundKind::Group)?,
             _ => self.function_head(outline)?,
         }
         Ok(())

@@ -17,10 +17,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::second_reader::{self, Note};
-use super::tree::{Capture, Node, Part, Problem};
+use super::tree::{Node, Part, Problem, Substitution, SubstitutionKind};
 use super::work::Work;
 use crate::work::{Budget, Limit, MAX_NESTING};
-use heredoc::Pending;
+use heredoc::PendingHeredoc;
 use mode::Mode;
 
 /// Why the lexer can't go on.
@@ -44,7 +44,7 @@ pub struct Lexer<'b> {
     depth: usize,
     budget: &'b Budget,
     /// Heredocs whose bodies start on the next line.
-    pending: Vec<Pending>,
+    pending: Vec<PendingHeredoc>,
     /// The `)` or `}` that ends the substitution being read.
     closer: Option<&'static str>,
     /// The offset of each `${ ` that has proved to be never closed, so that it is tried only once.
@@ -116,7 +116,11 @@ impl<'b> Lexer<'b> {
         self.charge(Work::Text { bytes: self.source.len() })?;
         self.parts(Mode::Text).or_else(|stop| {
             let start = self.source.find(['$', '`']).unwrap_or(0);
-            Ok(vec![Part::command(Capture::Subshell, self.read_loosely(start, stop)?, true)])
+            let commands = self.read_loosely(start, stop)?;
+            Ok(vec![Part::Command {
+                body: Substitution::boxed(SubstitutionKind::Subshell, commands),
+                quoted: true,
+            }])
         })
     }
 

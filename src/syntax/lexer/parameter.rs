@@ -2,7 +2,7 @@
 
 use super::mode::Mode;
 use super::{Lexed, Lexer, is_name_byte};
-use crate::syntax::tree::Parameter;
+use crate::syntax::tree::{Parameter, Prefix};
 use crate::syntax::work::Work;
 
 const SPECIAL: &[&str] = &["@", "*", "#", "?", "-", "$", "!"];
@@ -49,7 +49,8 @@ impl Lexer<'_> {
             parameter.name = self.parameter_name();
         }
         if matches!(&*parameter.name, "#" | "!") && self.peek().is_some_and(is_name_byte) {
-            parameter.prefix = parameter.name.bytes().next();
+            parameter.prefix =
+                Some(if parameter.name == "#" { Prefix::Length } else { Prefix::Indirection });
             parameter.name = self.parameter_name();
         }
         if self.peek() == Some(b'[') {

@@ -2,7 +2,7 @@
 
 use super::mode::Mode;
 use super::{Lexed, Lexer, is_name, is_name_byte};
-use crate::syntax::tree::{Part, Redirect, Stream, Target, Word};
+use crate::syntax::tree::{Part, Redirect, RedirectTarget, Stream, Word};
 use crate::syntax::work::Work;
 
 /// Each comes before those that it starts with.
@@ -59,19 +59,19 @@ impl Lexer<'_> {
         (is_name(&name) && self.eat("}")).then_some(name)
     }
 
-    fn target(&mut self, operator: &str) -> Lexed<Target> {
+    fn target(&mut self, operator: &str) -> Lexed<RedirectTarget> {
         let start = self.at;
         Ok(match operator {
             "<<" | "<<-" if self.at_word() => self.heredoc(operator)?,
-            "<<<" => Target::HereString(self.word(Mode::Word)?),
-            "<" => Target::Read(self.word(Mode::Word)?),
+            "<<<" => RedirectTarget::HereString(self.word(Mode::Word)?),
+            "<" => RedirectTarget::Read(self.word(Mode::Word)?),
             // `>&-` ends at the dash: `>&-a` runs `a`.
             "<&" | ">&" if self.eat("-") => {
                 let parts = vec![Part::Plain("-".into())];
-                Target::Duplicate(Word { parts, span: self.span(start) })
+                RedirectTarget::Duplicate(Word { parts, span: self.span(start) })
             }
-            "<&" | ">&" => Target::Duplicate(self.word(Mode::Word)?),
-            _ => Target::Write(self.word(Mode::Word)?),
+            "<&" | ">&" => RedirectTarget::Duplicate(self.word(Mode::Word)?),
+            _ => RedirectTarget::Write(self.word(Mode::Word)?),
         })
     }
 }

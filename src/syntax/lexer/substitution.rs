@@ -3,7 +3,7 @@
 use super::mode::Mode;
 use super::{Lexed, Lexer, Stop};
 use crate::syntax::second_reader::Note;
-use crate::syntax::tree::{Capture, Node, Part};
+use crate::syntax::tree::{Node, Part, Substitution, SubstitutionKind};
 
 impl Lexer<'_> {
     /// Reads what follows a `$`. Gives `None` where that stands for itself.
@@ -12,7 +12,8 @@ impl Lexer<'_> {
             return Ok(Some(expression));
         }
         if self.eat("(") {
-            return Ok(Some(Part::command(Capture::Subshell, self.commands_until(")")?, quoted)));
+            let body = Substitution::boxed(SubstitutionKind::Subshell, self.commands_until(")")?);
+            return Ok(Some(Part::Command { body, quoted }));
         }
         if self.peek() == Some(b'[') {
             return Ok(Some(Part::Arithmetic(self.subscript()?)));
@@ -56,16 +57,18 @@ impl Lexer<'_> {
     /// `${ a }`, so that is left to be read as a parameter, as older versions read it.
     fn braced_commands(&mut self, quoted: bool) -> Lexed<Option<Part>> {
         let (start, left_open) = (self.at, self.left_open);
-        let capture = match self.eat_any(&["{ ", "{\t", "{\n", "{|"]) {
-            Some("{|") => Capture::Reply,
-            Some(_) => Capture::CurrentShell,
+        let kind = match self.eat_any(&["{ ", "{\t", "{\n", "{|"]) {
+            Some("{|") => SubstitutionKind::Reply,
+            Some(_) => SubstitutionKind::CurrentShell,
             None => return Ok(None),
         };
         if self.unclosed_braces.contains(&start) {
             return Ok(None);
         }
         match self.commands_until("}") {
-            Ok(commands) => Ok(Some(Part::command(capture, commands, quoted))),
+            Ok(commands) => {
+                Ok(Some(Part::Command { body: Substitution::boxed(kind, commands), quoted }))
+            }
             Err(Stop::Unclosed(_)) => {
                 self.unclosed_braces.insert(start);
                 self.left_open = left_open;
@@ -114,6 +117,7 @@ impl Lexer<'_> {
         }
         self.notes.push(Note::Backticks(start..self.at));
         self.note_substitution(start);
-        Ok(Part::command(Capture::Subshell, self.inner(&code).script()?, mode.quoted()))
+        let body = Substitution::boxed(SubstitutionKind::Subshell, self.inner(&code).script()?);
+        Ok(Part::Command { body, quoted: mode.quoted() })
     }
 }

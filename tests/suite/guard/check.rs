@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::answers;
+use super::{MARK_POLICY, answers};
 use crate::support::{BINARY, Scratch, finish};
 
 fn refusal(command: &str) -> String {
@@ -145,7 +145,7 @@ BLOCKED by rule no-rm";
 }
 
 #[test]
-fn no_mix_of_tokens_crashes_a_check() {
+fn no_mix_of_tokens_crashes_a_check_or_hides_the_line_before_it() {
     let tokens: Vec<&str> = "$ ${ $( $(( ) )) } { ( [ ] [[ ]] ' \" ` \\ \n << <<< < > >& | & ; ;; = # % / : - * ? , .. ~ \
         @ ! é \u{FDD0} \u{FDD9} 0 9 x E if then fi for in do done case esac f() eval sh -c cd rm xargs find -exec printf read"
         .split(' ').chain([" "; 12]).collect();
@@ -153,5 +153,11 @@ fn no_mix_of_tokens_crashes_a_check() {
     let mut command =
         || (0..rng.usize(1..30)).map(|_| tokens[rng.usize(..tokens.len())]).collect::<String>();
     let commands: Vec<String> = (0..10_000).map(|_| command()).collect();
-    assert!(answers(&Scratch::new(), &commands).iter().all(|answer| answer["verdict"] != "error"));
+    let scratch = Scratch::new();
+    assert!(answers(&scratch, &commands).iter().all(|answer| answer["verdict"] != "error"));
+    scratch.policy(MARK_POLICY);
+    let marked: Vec<String> = commands[..2000].iter().map(|rest| format!("mark\n{rest}")).collect();
+    for (answer, command) in answers(&scratch, &marked).iter().zip(&marked) {
+        assert_eq!(answer["verdict"], "block", "{command:?}");
+    }
 }
