@@ -61,17 +61,24 @@ pub fn on_path() -> Option<PathBuf> {
     (is_installed && found.canonicalize().ok()? == origin.binary).then_some(found)
 }
 
-/// Whether `found` leads to this binary or its lasting copy, from any working directory.
-pub fn is_this_binary(found: &Path) -> bool {
-    let Ok(real) = found.canonicalize() else { return false };
-    let is_original = origin().is_ok_and(|origin| origin.binary == real);
-    let is_lasting = || lasting_path().and_then(fs::canonicalize).is_ok_and(|own| own == real);
-    found.is_absolute() && (is_original || is_lasting())
+/// Whether `found` leads to the lasting binary, from any working directory.
+pub fn is_lasting(found: &Path) -> bool {
+    let lasting = lasting_or_present_path().and_then(fs::canonicalize);
+    match (found.canonicalize(), lasting) {
+        (Ok(real), Ok(lasting)) => found.is_absolute() && real == lasting,
+        _ => false,
+    }
 }
 
-/// What the bare name leads to with this `PATH`. It may be another installation.
+/// What the bare name leads to with this `PATH`, which may be another installation. The
+/// [`launcher_folder`] is passed over, since no command will have it.
 pub fn first_on(path: impl AsRef<OsStr>) -> Option<PathBuf> {
-    env::split_paths(&path).map(|folder| folder.join(NAME)).find(|it| it.is_file())
+    let launcher = launcher_folder();
+    let is_launcher = |folder: &PathBuf| {
+        launcher.is_some_and(|added| folder.canonicalize().is_ok_and(|real| real == added))
+    };
+    let folders = env::split_paths(&path).filter(|folder| !is_launcher(folder));
+    folders.map(|folder| folder.join(NAME)).find(|found| found.is_file())
 }
 
 /// The `bin` of the cached Python environment that this binary runs from, if it does. Its launcher

@@ -54,11 +54,11 @@ impl TargetShell<'_> {
         match self {
             Self::With(environment) => {
                 let found = environment.get("PATH").and_then(own_binary::first_on);
-                found.is_some_and(|found| own_binary::is_this_binary(&found))
+                found.is_some_and(|found| own_binary::is_lasting(&found))
             }
             Self::Terminal => {
                 let found = std::env::var_os("PATH").and_then(own_binary::first_on);
-                found.is_none_or(|found| own_binary::is_this_binary(&found))
+                found.is_none_or(|found| own_binary::is_lasting(&found))
             }
         }
     }

@@ -4,7 +4,7 @@
 //! own the format. `relocate` does the moving, with `tree` and `delete` where a rename won't do.
 //!
 //! A path is called *located* once it is absolute and every symlink above its last name has been
-//! followed, as `path` does. Two located paths name the same file only if they are equal.
+//! followed. `path` has the functions for that.
 
 mod delete;
 mod folder;

@@ -79,6 +79,16 @@ fn commands_find_forge_bash_once_the_cache_is_cleared_and_never_its_python() {
 }
 
 #[test]
+fn check_offers_the_copy_because_the_cache_is_on_no_other_shells_path() {
+    let scratch = Scratch::new();
+    let binary = install_as_uvx(&scratch, "one");
+    let mut check = start(&scratch, &binary, binary.parent().unwrap(), &["check", "rm a"]);
+    let refusal = finish(&mut check, "").stdout;
+    let offer = format!("resend: {} trash a\n", scratch.path(COPY).display());
+    assert!(refusal.ends_with(&offer), "{refusal}");
+}
+
+#[test]
 fn terminals_old_and_new_work_once_the_cache_is_cleared() {
     let scratch = Scratch::new();
     let binary = install_as_uvx(&scratch, "one");
