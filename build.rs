@@ -1,4 +1,5 @@
-//! Lists the files under `policy/` for `src/shipped.rs`, each with its JSON form.
+//! Lists the files under `policy/` for `src/shipped.rs`, each with its JSON form. Only the
+//! notation changes here: what a file means is checked when it is loaded, as for an admin's file.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -11,14 +12,21 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=policy");
-    let policies = ["policy/policy.yaml", "policy/workspace.yaml"].map(PathBuf::from);
-    let code = [
-        format!("pub const POLICIES: &[Shipped] = &[{}];", files(&policies)?),
-        format!("pub const PACKS: &[Shipped] = &[{}];", files(&listing("policy/packs")?)?),
-        format!("pub const ROOTS: &Shipped = &{};", files(&["policy/roots.yaml".into()])?),
-        catalog()?,
-    ];
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("shipped.rs"), code.join("\n"))?)
+    let mut code = String::new();
+    for (constant, path) in [
+        ("DEFAULT_POLICY", "policy/policy.yaml"),
+        ("WORKSPACE_POLICY", "policy/workspace.yaml"),
+        ("ROOTS", "policy/roots.yaml"),
+    ] {
+        code += &format!("pub const {constant}: &Shipped = &{};\n", file(Path::new(path))?);
+    }
+    let mut packs = Vec::new();
+    for path in listing("policy/packs")? {
+        packs.push(file(&path)?);
+    }
+    code += &format!("pub const PACKS: &[Shipped] = &[{}];\n", packs.join(",\n"));
+    code += &catalog()?;
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("shipped.rs"), code)?)
 }
 
 fn listing(folder: &str) -> Result<Vec<PathBuf>> {
@@ -33,23 +41,20 @@ fn listing(folder: &str) -> Result<Vec<PathBuf>> {
 
 fn read(path: &Path) -> Result<(String, Value)> {
     let yaml = fs::read_to_string(path)?;
-    let value =
+    // The YAML library's own `Value` rejects a repeated key, where JSON's would keep the last.
+    let value: serde_yaml::Value =
         serde_yaml::from_str(&yaml).map_err(|error| format!("{}: {error}", path.display()))?;
-    Ok((yaml, value))
+    Ok((yaml, serde_json::to_value(value)?))
 }
 
 fn shipped(name: &str, yaml: &str, value: &Value) -> String {
     format!("Shipped {{ name: {name:?}, yaml: {yaml:?}, json: {:?} }}", value.to_string())
 }
 
-fn files(paths: &[PathBuf]) -> Result<String> {
-    let mut items = Vec::new();
-    for path in paths {
-        let (yaml, mut value) = read(path)?;
-        scalars_to_text(&mut value);
-        items.push(shipped(&path.file_stem().unwrap_or_default().to_string_lossy(), &yaml, &value));
-    }
-    Ok(items.join(",\n"))
+fn file(path: &Path) -> Result<String> {
+    let (yaml, mut value) = read(path)?;
+    scalars_to_text(&mut value);
+    Ok(shipped(&path.file_stem().unwrap_or_default().to_string_lossy(), &yaml, &value))
 }
 
 /// Each entry by itself, so that a check reads only those that it needs, and a sorted list of the

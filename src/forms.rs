@@ -23,6 +23,15 @@ impl<T> List<T> {
     pub fn items(&self) -> &[T] {
         self.0.as_deref().unwrap_or_default()
     }
+
+    /// Whether the key is there, even with an empty list.
+    pub fn is_given(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn into_vec(self) -> Vec<T> {
+        self.0.unwrap_or_default()
+    }
 }
 
 impl<T> Deref for List<T> {

@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::audit::{self, Event, Log, Reason, Writes};
-use crate::policy::{AuditSettings, Live, LoadError, Policy, Verdict};
+use crate::audit::{self, AuditSettings, Event, Log, Reason, Writes};
+use crate::policy::{Live, LoadError, Policy, Verdict};
 use crate::reply::Failure;
 use request::refusal;
 pub use request::{Request, refusing_rule};
@@ -154,6 +154,11 @@ impl Cleared {
     /// What ties the command's `start` record to its `finish`.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// The paths that the check saw it write or remove.
+    pub fn writes(&self) -> &Writes {
+        &self.writes
     }
 
     /// What the check has to tell the caller, for the lines above the footer.

@@ -6,6 +6,7 @@ mod audit;
 mod cli;
 mod clients;
 mod effects;
+mod excerpt;
 mod exec;
 mod format;
 mod forms;

@@ -1,7 +1,7 @@
 //! The files under `policy/`, embedded so that the binary needs none beside it.
 //!
 //! `build.rs` lists them, and turns them into JSON, which is much quicker to read at each start. They
-//! are read into the same types as an admin's files, and pass the same checks.
+//! are read into the same types as an admin's files, and the same code then checks and compiles them.
 
 use serde::de::DeserializeOwned;
 
@@ -14,7 +14,7 @@ pub struct Shipped {
     json: &'static str,
 }
 
-// Gives `POLICIES`, `PACKS`, `ROOTS`, `ENTRIES` and `NAMES`.
+// Gives `DEFAULT_POLICY`, `WORKSPACE_POLICY`, `PACKS`, `ROOTS`, `ENTRIES` and `NAMES`.
 include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
 
 impl Shipped {
@@ -26,13 +26,17 @@ impl Shipped {
     }
 }
 
-/// The place in `ENTRIES` of the entry for the program `name`.
+pub fn pack(name: &str) -> Option<&'static Shipped> {
+    PACKS.iter().find(|pack| pack.name == name)
+}
+
+/// The index in `ENTRIES` of the entry for the program `name`.
 pub fn entry_for(name: &str) -> Option<usize> {
     let at = NAMES.binary_search_by_key(&name, |(name, _)| name).ok()?;
     Some(NAMES[at].1)
 }
 
 /// The name of every program in the catalog.
-pub fn names() -> Vec<&'static str> {
+pub fn program_names() -> Vec<&'static str> {
     NAMES.iter().map(|(name, _)| *name).collect()
 }

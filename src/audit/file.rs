@@ -1,9 +1,9 @@
 //! The log on disk: whole lines from several processes, rotation and expiry. Any call may block.
 
-use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
+use std::fs::{self, File, Metadata, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -11,17 +11,19 @@ use chrono::{NaiveDateTime, Utc};
 use globset::GlobBuilder;
 use rustix::fs::OFlags;
 
-use crate::policy::AuditSettings;
+use super::AuditSettings;
+use crate::home;
 
 /// What follows the log's name and a dot in the name of a rotated file.
 const STAMP: &str = "%Y%m%dT%H%M%S%.6fZ";
 
 /// Keeps the log open between records.
 #[derive(Default)]
-pub struct Appender(Option<Open>);
+pub struct Appender(Option<OpenLog>);
 
-struct Open {
+struct OpenLog {
     file: File,
+    /// Its device and inode.
     identity: (u64, u64),
     /// The length after this process's last record. At any other, someone else wrote last.
     end: u64,
@@ -34,7 +36,11 @@ impl Appender {
             let path = settings.file();
             let mut open = match self.0.take() {
                 Some(open) => open,
-                None => Open::new(path, settings)?,
+                None => match OpenLog::new(path, settings) {
+                    // Another user has just made the file that the host's policy names.
+                    Err(_) if settings.file() != path => continue,
+                    opened => opened?,
+                },
             };
             // Where the file system has no locks, appending alone still keeps records whole.
             let _ = open.file.lock();
@@ -58,11 +64,11 @@ impl Appender {
     }
 }
 
-impl Open {
+impl OpenLog {
     fn new(path: &Path, settings: &AuditSettings) -> io::Result<Self> {
         let existing = fs::metadata(path).ok();
         if let (None, Some(folder)) = (&existing, path.parent()) {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+            home::create_private(folder)?;
         }
         // Opening a FIFO to read would make this process the reader that it lacks, and opening it
         // without NONBLOCK would wait for one.
@@ -78,7 +84,7 @@ impl Open {
         if is_stdout(&found) && path != Path::new("/dev/null") {
             return Err(io::Error::other("it is forge-bash's own stdout, which carries replies"));
         }
-        if found.is_file() && found.mode() & 0o777 != 0o600 {
+        if found.is_file() && found.mode() & 0o777 != 0o600 && !settings.is_shared(&found) {
             // A log that an administrator owns may be writable and yet not ours to change.
             let _ = file.set_permissions(Permissions::from_mode(0o600));
         }
@@ -94,8 +100,7 @@ impl Open {
         if length > 0 && length != self.end {
             self.file.read_at(&mut last, length - 1)?;
         }
-        let mended = (last != [b'\n']).then(|| [b"\n", line].concat());
-        let bytes = mended.as_deref().unwrap_or(line);
+        let bytes = if last == [b'\n'] { line } else { &[b"\n", line].concat() };
         self.end = length + bytes.len() as u64;
         self.file.write_all(bytes)
     }

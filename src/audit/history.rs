@@ -1,17 +1,17 @@
-//! Joins each command's `start` and `finish` into one entry, followed by its input, in bounded memory.
+//! Joins each command's `start` and `finish` into one activity, followed by its input, in bounded memory.
 
 use std::collections::{BTreeMap, HashMap};
 
 use chrono::{DateTime, TimeDelta, Utc};
 
-use super::Record;
+use super::{EventKind, Record};
 
 /// While the open commands take more memory than this, the oldest is given up as unfinished.
 const OPEN_CAP: usize = 4 << 20;
 
 /// One thing that happened.
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub struct Activity {
     /// For a command, when it started.
     pub time: DateTime<Utc>,
     pub outcome: Outcome,
@@ -48,24 +48,28 @@ impl Outcome {
     }
 }
 
-impl Entry {
+impl Activity {
     /// What one record says by itself. `None` for an event that this version doesn't know.
     pub fn of(record: &Record) -> Option<Self> {
         let text = |field: &Option<String>| field.clone().unwrap_or_default();
-        let (outcome, text) = match (record.event.as_str(), &record.error) {
-            ("start", _) => (Outcome::Unfinished, text(&record.command)),
-            ("finish", _) => {
+        let (outcome, text) = match record.event {
+            EventKind::Start => (Outcome::Unfinished, text(&record.command)),
+            EventKind::Finish => {
                 let (exit, reason) = (record.exit, record.reason.clone());
                 (Outcome::Finished { exit, reason }, text(&record.command))
             }
-            ("block", _) => (Outcome::Blocked { rule: text(&record.rule) }, text(&record.command)),
-            ("input", _) => {
+            EventKind::Block => {
+                (Outcome::Blocked { rule: text(&record.rule) }, text(&record.command))
+            }
+            EventKind::Input => {
                 (Outcome::Input { program: record.program.clone() }, text(&record.command))
             }
-            ("signal", _) => (Outcome::Signal, text(&record.signal)),
-            ("policy", None) => (Outcome::Reloaded, text(&record.path)),
-            ("policy", Some(error)) => (Outcome::Rejected, error.clone()),
-            _ => return None,
+            EventKind::Signal => (Outcome::Signal, text(&record.signal)),
+            EventKind::Policy => match &record.error {
+                None => (Outcome::Reloaded, text(&record.path)),
+                Some(error) => (Outcome::Rejected, error.clone()),
+            },
+            EventKind::Unknown => return None,
         };
         let took = record.ms.and_then(|ms| TimeDelta::try_milliseconds(ms.try_into().ok()?));
         Some(Self {
@@ -79,96 +83,122 @@ impl Entry {
         })
     }
 
+    /// About the memory that it takes in a [`History`], whose maps and ids need twice its own size.
     fn weight(&self) -> usize {
-        2 * size_of::<Self>() + self.text.len() + self.cwd.as_ref().map_or(0, String::len)
+        3 * size_of::<Self>() + self.text.len() + self.cwd.as_ref().map_or(0, String::len)
     }
 }
 
 /// The commands that have started and not yet finished.
 #[derive(Default)]
 pub struct History {
-    /// By their place among all starts.
-    open: BTreeMap<u64, Open>,
-    places: HashMap<String, u64>,
-    /// The place of the open command of each terminal session.
-    sessions: HashMap<String, u64>,
-    starts: u64,
-    reported: u64,
+    /// By their numbers, which count the `start` records.
+    open: BTreeMap<u64, OpenCommand>,
+    by_id: HashMap<String, u64>,
+    /// The open command of each terminal session.
+    by_session: HashMap<String, u64>,
+    next_number: u64,
+    /// [`Self::unfinished`] has returned those with a lower number.
+    first_unreported: u64,
+    /// About the memory that `open` takes.
     weight: usize,
 }
 
-struct Open {
+struct OpenCommand {
     id: String,
-    /// The command, and then what was sent to it.
-    entries: Vec<Entry>,
+    command: Activity,
+    /// The input and the signals that it got.
+    sent: Vec<Activity>,
+}
+
+impl OpenCommand {
+    fn into_activities(self) -> Vec<Activity> {
+        [self.command].into_iter().chain(self.sent).collect()
+    }
 }
 
 impl History {
-    /// Takes the entry of the record with this `id`, and returns those that it settles.
-    pub fn add(&mut self, id: Option<String>, entry: Entry) -> Vec<Entry> {
-        match (id, &entry.outcome) {
-            (Some(id), Outcome::Unfinished) => {
-                self.weight += entry.weight();
-                self.places.insert(id.clone(), self.starts);
-                if let Some(session) = &entry.session {
-                    self.sessions.insert(session.clone(), self.starts);
-                }
-                self.open.insert(self.starts, Open { id, entries: vec![entry] });
-                self.starts += 1;
-            }
+    /// Takes what the record with this `id` says, and returns the activities that are now complete.
+    pub fn add(&mut self, id: Option<String>, mut activity: Activity) -> Vec<Activity> {
+        match (id, &activity.outcome) {
+            (Some(id), Outcome::Unfinished) => self.start(id, activity),
             (Some(id), Outcome::Finished { .. }) => {
-                let place = self.places.get(&id).copied();
-                let Some(mut entries) = place.and_then(|place| self.close(place)) else {
-                    return vec![entry];
+                let number = self.by_id.get(&id).copied();
+                let Some(mut open) = number.and_then(|number| self.close(number)) else {
+                    return vec![activity];
                 };
-                (entries[0].outcome, entries[0].ms) = (entry.outcome, entry.ms);
-                return entries;
+                (open.command.outcome, open.command.ms) = (activity.outcome, activity.ms);
+                return open.into_activities();
             }
             (_, Outcome::Input { .. } | Outcome::Signal) => {
-                let weight = entry.weight();
-                let Some(command) = self.unreported_command(&entry) else { return vec![entry] };
-                command.entries.push(entry);
-                self.weight += weight;
+                let session = activity.session.as_ref();
+                let number = session.and_then(|session| self.by_session.get(session));
+                let Some((number, open)) =
+                    number.and_then(|number| Some((*number, self.open.get_mut(number)?)))
+                else {
+                    return vec![activity];
+                };
+                // The record of a signal names no directory.
+                activity.cwd = activity.cwd.or_else(|| open.command.cwd.clone());
+                if number < self.first_unreported {
+                    return vec![activity];
+                }
+                self.weight += activity.weight();
+                open.sent.push(activity);
             }
-            _ => return vec![entry],
+            _ => return vec![activity],
         }
-        std::iter::from_fn(|| self.give_up_oldest()).flatten().collect()
+        self.give_up_oldest()
     }
 
     /// The open commands that no earlier call returned, oldest first, each with its input.
-    pub fn unfinished(&mut self) -> Vec<Entry> {
-        let first = std::mem::replace(&mut self.reported, self.starts);
-        let mut entries = Vec::new();
-        for (_, open) in self.open.range_mut(first..) {
-            let sent = open.entries.split_off(1);
-            self.weight -= sent.iter().map(Entry::weight).sum::<usize>();
-            entries.push(open.entries[0].clone());
-            entries.extend(sent);
+    pub fn unfinished(&mut self) -> Vec<Activity> {
+        let mut activities = Vec::new();
+        for (_, open) in self.open.range_mut(self.first_unreported..) {
+            self.weight -= open.sent.iter().map(Activity::weight).sum::<usize>();
+            activities.push(open.command.clone());
+            activities.append(&mut open.sent);
         }
-        entries
+        self.first_unreported = self.next_number;
+        activities
     }
 
-    /// The command that `sent` went to, unless that has its row already.
-    fn unreported_command(&mut self, sent: &Entry) -> Option<&mut Open> {
-        let place = self.sessions.get(sent.session.as_ref()?)?;
-        self.open.get_mut(place).filter(|_| *place >= self.reported)
+    fn start(&mut self, id: String, command: Activity) {
+        let number = self.next_number;
+        self.next_number += 1;
+        self.weight += command.weight();
+        self.by_id.insert(id.clone(), number);
+        if let Some(session) = &command.session {
+            self.by_session.insert(session.clone(), number);
+        }
+        self.open.insert(number, OpenCommand { id, command, sent: Vec::new() });
     }
 
-    fn give_up_oldest(&mut self) -> Option<Vec<Entry>> {
-        let (&place, oldest) = self.open.first_key_value()?;
-        let is_alone = self.open.len() == 1 && oldest.entries.len() == 1;
-        (self.weight > OPEN_CAP && !is_alone).then(|| self.close(place))?
-    }
-
-    fn close(&mut self, place: u64) -> Option<Vec<Entry>> {
-        let Open { id, entries } = self.open.remove(&place)?;
-        self.places.remove(&id);
-        if let Some(session) = &entries[0].session
-            && self.sessions.get(session) == Some(&place)
+    /// Closes the oldest commands until the rest fit, and returns them as unfinished.
+    fn give_up_oldest(&mut self) -> Vec<Activity> {
+        let mut given_up = Vec::new();
+        while self.weight > OPEN_CAP
+            && let Some((&number, oldest)) = self.open.first_key_value()
         {
-            self.sessions.remove(session);
+            // One huge command by itself may still get its `finish`.
+            if self.open.len() == 1 && oldest.sent.is_empty() {
+                break;
+            }
+            given_up.extend(self.close(number).into_iter().flat_map(OpenCommand::into_activities));
         }
-        self.weight -= entries.iter().map(Entry::weight).sum::<usize>();
-        Some(entries)
+        given_up
+    }
+
+    fn close(&mut self, number: u64) -> Option<OpenCommand> {
+        let open = self.open.remove(&number)?;
+        self.by_id.remove(&open.id);
+        if let Some(session) = &open.command.session
+            && self.by_session.get(session) == Some(&number)
+        {
+            self.by_session.remove(session);
+        }
+        self.weight -=
+            open.command.weight() + open.sent.iter().map(Activity::weight).sum::<usize>();
+        Some(open)
     }
 }

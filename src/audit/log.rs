@@ -7,10 +7,9 @@ use std::{fmt, io, thread};
 
 use tokio::sync::oneshot;
 
-use super::Event;
 use super::file::Appender;
 use super::redact::Redactor;
-use crate::policy::AuditSettings;
+use super::{AuditSettings, Event};
 
 /// How long anyone waits for a record to be written.
 const PATIENCE: Duration = Duration::from_millis(100);

@@ -1,4 +1,7 @@
 //! Appends records to the audit log and reads them back.
+//!
+//! `log` queues each `record`, and `file` writes it. `read` gives the records back, and `history`
+//! joins those of one command.
 
 mod file;
 mod history;
@@ -7,11 +10,14 @@ mod read;
 mod record;
 mod redact;
 mod search;
+mod settings;
 mod writes;
 
-pub use history::{Entry, History, Outcome};
+pub use history::{Activity, History, Outcome};
 pub use log::Log;
-pub use read::{Line, Reader, Record};
-pub use record::{Checked, Event, Reason, Step, new_id};
+pub use read::{AtEnd, EventKind, LogLine, Reader, Record};
+pub use record::{AtRuntime, Checked, Event, Reason, new_id};
+pub use redact::BUILT_IN_SECRETS;
 pub use search::{Recorded, recorded};
+pub use settings::AuditSettings;
 pub use writes::Writes;

@@ -18,7 +18,7 @@ const COMPRESSED: [&str; 4] = [".gz", ".xz", ".bz2", ".zst"];
 /// A record of any event, with the fields that readers use.
 #[derive(Debug, Deserialize)]
 pub struct Record {
-    pub event: String,
+    pub event: EventKind,
     #[serde(deserialize_with = "timestamp")]
     pub ts: DateTime<Utc>,
     pub id: Option<String>,
@@ -53,62 +53,96 @@ fn timestamp<'de, D: Deserializer<'de>>(deserializer: D) -> Result<DateTime<Utc>
     time.map(|time| time.to_utc()).map_err(serde::de::Error::custom)
 }
 
-#[derive(Deserialize)]
-struct Kind {
-    event: String,
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EventKind {
+    Start,
+    Finish,
+    Block,
+    Input,
+    Signal,
+    Policy,
+    /// Of a later version.
+    #[serde(other)]
+    Unknown,
 }
 
-impl Kind {
-    fn is_known(&self) -> bool {
-        ["start", "finish", "block", "input", "signal", "policy"].contains(&self.event.as_str())
+/// Whether `line` is a record of a later version's event, whose fields may have other shapes.
+fn is_unknown_event(line: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Head {
+        event: EventKind,
     }
+    serde_json::from_slice(line).is_ok_and(|Head { event }| event == EventKind::Unknown)
 }
 
-pub enum Line<'a> {
+pub enum LogLine<'a> {
     /// A record, and its text as the log has it.
     Record(Box<Record>, Cow<'a, str>),
     /// What was passed over, and where.
     Skipped(String),
 }
 
+/// What a reader does at the end of the log.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AtEnd {
+    Stop,
+    /// [`Reader::next_line`] may be called again after it has returned `None`.
+    Follow,
+}
+
 pub struct Reader {
     path: PathBuf,
-    follow: bool,
+    at_end: AtEnd,
     /// The files yet to read, oldest first.
-    queue: VecDeque<Part>,
-    /// The files that were read to their end. Names change, so they are known by their marks.
-    done: Vec<Mark>,
+    queue: VecDeque<LogFile>,
+    /// The files that were read to their end.
+    done: Vec<Fingerprint>,
     warnings: Vec<String>,
     line: Vec<u8>,
+    /// The live file ended within `line`, so the next read goes on with it.
     line_is_partial: bool,
 }
 
 /// One file of the log. A rotated one is opened only in its turn, as there may be thousands.
-struct Part {
+struct LogFile {
     path: PathBuf,
     lines: Option<BufReader<File>>,
+    /// Of the last line that was read.
     number: u64,
 }
 
-/// The first bytes of a file, which hold the time of its first record, and its inode.
-type Mark = (Vec<u8>, u64);
+/// What tells a file of the log from the others, whatever it is renamed to.
+#[derive(PartialEq)]
+struct Fingerprint {
+    /// These hold the time of its first record, so they sort the files by age too.
+    first_bytes: Vec<u8>,
+    inode: u64,
+}
 
-fn mark(file: &File) -> io::Result<Mark> {
-    let mut start = [0; r#"{"v":1,"ts":"2000-01-01T00:00:00.000Z""#.len()];
-    let length = file.read_at(&mut start, 0)?;
-    Ok((start[..length].to_vec(), file.metadata()?.ino()))
+impl Fingerprint {
+    fn of(file: &File) -> io::Result<Self> {
+        let mut start = [0; r#"{"v":1,"ts":"2000-01-01T00:00:00.000Z""#.len()];
+        let length = file.read_at(&mut start, 0)?;
+        Ok(Self { first_bytes: start[..length].to_vec(), inode: file.metadata()?.ino() })
+    }
 }
 
 impl Reader {
-    /// With `follow`, [`Reader::next_line`] may be called again after it has returned `None`.
-    pub fn open(path: &Path, follow: bool) -> io::Result<Self> {
+    pub fn open(path: &Path, at_end: AtEnd) -> io::Result<Self> {
         if path.metadata().is_ok_and(|found| !found.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let (queue, done, warnings, line) = Default::default();
-        let path = path.into();
-        let mut reader = Self { path, follow, queue, done, warnings, line, line_is_partial: false };
-        reader.warnings = reader.find_parts()?;
+        let mut reader = Self {
+            path: path.into(),
+            at_end,
+            queue: VecDeque::new(),
+            done: Vec::new(),
+            warnings: Vec::new(),
+            line: Vec::new(),
+            line_is_partial: false,
+        };
+        reader.warnings = reader.find_files()?;
         Ok(reader)
     }
 
@@ -118,39 +152,41 @@ impl Reader {
     }
 
     /// `None` at the present end of the log.
-    pub fn next_line(&mut self) -> io::Result<Option<Line<'_>>> {
+    pub fn next_line(&mut self) -> io::Result<Option<LogLine<'_>>> {
         if let Some(warning) = self.warnings.pop() {
-            return Ok(Some(Line::Skipped(warning)));
+            return Ok(Some(LogLine::Skipped(warning)));
         }
         while self.read_line()? {
             let line = self.line.trim_ascii();
             let Ok(record) = serde_json::from_slice(line) else {
-                // A later version may give a field of a new event another shape.
-                if serde_json::from_slice::<Kind>(line).is_ok_and(|kind| !kind.is_known()) {
+                if is_unknown_event(line) {
                     continue;
                 }
-                let place =
-                    |Part { path, number, .. }: &Part| format!("{}:{number}", path.display());
-                let place = self.queue.front().map(place).unwrap_or_default();
-                return Ok(Some(Line::Skipped(format!("{place}: skipped a torn line"))));
+                let LogFile { path, number, .. } = &self.queue[0];
+                let warning = format!("{}:{number}: skipped a torn line", path.display());
+                return Ok(Some(LogLine::Skipped(warning)));
             };
-            return Ok(Some(Line::Record(record, String::from_utf8_lossy(self.line.trim_ascii()))));
+            return Ok(Some(LogLine::Record(
+                record,
+                String::from_utf8_lossy(self.line.trim_ascii()),
+            )));
         }
         Ok(None)
     }
 
+    /// Puts the next line of the first file in the queue into `self.line`. False if there is none.
     fn read_line(&mut self) -> io::Result<bool> {
         if !std::mem::take(&mut self.line_is_partial) {
             self.line.clear();
         }
         loop {
-            if self.queue.is_empty() && self.follow {
-                self.find_parts()?;
+            if self.queue.is_empty() && self.at_end == AtEnd::Follow {
+                self.find_files()?;
             }
-            let Some(part) = self.queue.front_mut() else { return Ok(false) };
-            let lines = match &mut part.lines {
+            let Some(file) = self.queue.front_mut() else { return Ok(false) };
+            let lines = match &mut file.lines {
                 Some(lines) => lines,
-                unopened => match open(&part.path)? {
+                unopened => match open(&file.path)? {
                     Some(file) => unopened.insert(BufReader::new(file)),
                     None => {
                         self.queue.pop_front();
@@ -159,13 +195,13 @@ impl Reader {
                 },
             };
             lines.read_until(b'\n', &mut self.line)?;
-            if !self.line.ends_with(b"\n") && self.follow {
+            if !self.line.ends_with(b"\n") && self.at_end == AtEnd::Follow {
                 let found = lines.get_ref().metadata()?;
                 if self.path.metadata().is_ok_and(|live| live.ino() == found.ino()) {
                     // logrotate's copytruncate empties the file in place.
                     if found.len() < lines.stream_position()? {
                         lines.rewind()?;
-                        (part.number, self.line) = (0, Vec::new());
+                        (file.number, self.line) = (0, Vec::new());
                     }
                     self.line_is_partial = true;
                     return Ok(false);
@@ -174,11 +210,11 @@ impl Reader {
                 lines.read_until(b'\n', &mut self.line)?;
             }
             if self.line.is_empty() {
-                self.done.push(mark(lines.get_ref())?);
+                self.done.push(Fingerprint::of(lines.get_ref())?);
                 self.queue.pop_front();
                 continue;
             }
-            part.number += 1;
+            file.number += 1;
             if !self.line.trim_ascii().is_empty() {
                 return Ok(true);
             }
@@ -187,7 +223,7 @@ impl Reader {
     }
 
     /// Queues the files not yet read, and returns a warning for each that can't be.
-    fn find_parts(&mut self) -> io::Result<Vec<String>> {
+    fn find_files(&mut self) -> io::Result<Vec<String>> {
         // Opened before the listing, so that a rotation in between can't hide it.
         let live = open(&self.path)?;
         let live_inode = live.as_ref().map(File::metadata).transpose()?.map(|found| found.ino());
@@ -195,17 +231,28 @@ impl Reader {
         for (path, suffix) in rotated_files(&self.path) {
             if COMPRESSED.iter().any(|ending| suffix.ends_with(ending)) {
                 warnings.push(format!("{}: skipped a compressed file", path.display()));
-            } else if let Some(mark) = open(&path)?.as_ref().map(mark).transpose()?
-                && Some(mark.1) != live_inode
-                && !self.done.contains(&mark)
-            {
-                rotated.push((mark.0, path));
+                continue;
+            }
+            match open(&path) {
+                Ok(Some(file)) => {
+                    let found = Fingerprint::of(&file)?;
+                    if Some(found.inode) != live_inode && !self.done.contains(&found) {
+                        rotated.push((found.first_bytes, path));
+                    }
+                }
+                Ok(None) => {}
+                // In a folder that users share, it may be someone else's.
+                Err(error) => warnings.push(format!("{}: skipped: {error}", path.display())),
             }
         }
         rotated.sort_unstable();
         let rotated = rotated.into_iter().map(|(_, path)| (path, None));
         let live = live.map(|file| (self.path.clone(), Some(BufReader::new(file))));
-        self.queue.extend(rotated.chain(live).map(|(path, lines)| Part { path, lines, number: 0 }));
+        self.queue.extend(rotated.chain(live).map(|(path, lines)| LogFile {
+            path,
+            lines,
+            number: 0,
+        }));
         Ok(warnings)
     }
 }

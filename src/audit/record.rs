@@ -56,7 +56,7 @@ pub enum Event<'a> {
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         remote: bool,
         #[serde(flatten)]
-        step: Option<Step<'a>>,
+        at_runtime: Option<AtRuntime<'a>>,
     },
     /// Text or keys sent to a running program.
     Input {
@@ -84,29 +84,36 @@ pub enum Event<'a> {
 
 /// What a `block` has if it refused one step of a running command.
 #[derive(Debug, Serialize)]
-pub struct Step<'a> {
+pub struct AtRuntime<'a> {
     runtime: bool,
     /// That command's id, if it is known.
     parent: Option<&'a str>,
 }
 
-impl<'a> Step<'a> {
+impl<'a> AtRuntime<'a> {
     pub fn of(parent: Option<&'a str>) -> Self {
         Self { runtime: true, parent }
     }
 }
 
-/// How input was judged as a command.
+/// What an `input` has if it was judged as a command.
 #[derive(Debug, Serialize)]
 pub struct Checked {
     checked: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     remote: bool,
+    #[serde(flatten)]
+    writes: Writes,
 }
 
 impl Checked {
     pub fn new(remote: bool) -> Self {
-        Self { checked: true, remote }
+        Self { checked: true, remote, writes: Writes::default() }
+    }
+
+    /// Takes in what one command of the input writes. An input can complete several.
+    pub fn add_writes(&mut self, writes: &Writes) {
+        self.writes.extend(writes);
     }
 }
 

@@ -2,13 +2,16 @@
 
 use regex::Regex;
 
-/// What stands in a record for a secret.
-pub const MARK: &str = "[REDACTED]";
+/// The entry of the `redact` setting that stands for [`SECRETS`].
+pub const BUILT_IN_SECRETS: &str = "secrets";
+
+/// What a record has in place of a secret.
+const REDACTED: &str = "[REDACTED]";
 
 /// Stands in the patterns below for one shell word, bare or quoted.
 const WORD: &str = r#"(?:"[^"]*"|'[^']*'|[^\s"';&|]+)"#;
 
-/// The set named `secrets`. Where a pattern has a group named `secret`, only that goes.
+/// Where a pattern has a group named `secret`, only that goes.
 const SECRETS: &[&str] = &[
     // API_KEY=…, --password=…, ?token=…, "secret": "…"
     r#"(?i-u:secret|token|passw(?:or)?d|passphrase|credentials?|(?:api|access|private|secret)[_-]?key|_pass|_pwd)(?:[_-][A-Za-z0-9_-]*)?(?:=|["']?: *)(?<secret>{word})"#,
@@ -34,11 +37,16 @@ pub struct Redactor {
 
 impl Redactor {
     pub fn new(setting: &[String]) -> Result<Self, regex::Error> {
-        let patterns = setting.iter().flat_map(|entry| match entry.as_str() {
-            "secrets" => SECRETS.iter().map(|pattern| pattern.replace("{word}", WORD)).collect(),
-            _ => vec![entry.clone()],
-        });
-        let patterns = patterns.map(|pattern| Regex::new(&pattern)).collect::<Result<_, _>>()?;
+        let mut patterns = Vec::new();
+        for entry in setting {
+            if entry == BUILT_IN_SECRETS {
+                for pattern in SECRETS {
+                    patterns.push(Regex::new(&pattern.replace("{word}", WORD))?);
+                }
+            } else {
+                patterns.push(Regex::new(entry)?);
+            }
+        }
         Ok(Self { setting: setting.to_vec(), patterns })
     }
 
@@ -51,7 +59,7 @@ impl Redactor {
         let (mut redacted, mut done) = (String::new(), 0);
         for secret in secrets {
             if secret.start() >= done {
-                redacted.extend([&text[done..secret.start()], MARK]);
+                redacted.extend([&text[done..secret.start()], REDACTED]);
             }
             done = done.max(secret.end());
         }

@@ -1,4 +1,4 @@
-//! The paths that a command is seen to write or remove, as its `start` record gives them.
+//! The paths that a command is seen to write or remove, as its record gives them.
 
 use std::path::Path;
 
@@ -13,11 +13,13 @@ const MAX_PATHS: usize = 100;
 /// A loop can name a few paths very many times.
 const MAX_WORK: usize = 256 << 10;
 
-/// Streams, which hold nothing afterwards.
-const DEVICES: [&str; 10] = [
+/// These hold nothing afterwards, and neither does a path below one of them.
+const STREAMS: [&str; 12] = [
     "/dev/null",
     "/dev/zero",
+    "/dev/full",
     "/dev/tty",
+    "/dev/pts",
     "/dev/stdin",
     "/dev/stdout",
     "/dev/stderr",
@@ -34,47 +36,86 @@ pub struct Writes {
     /// There were too many to give them all.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     more_writes: bool,
-    /// The folders that earlier steps of the command make.
-    #[serde(skip)]
-    made: Vec<String>,
 }
 
 impl Writes {
     pub fn of(effects: &Effects) -> Self {
-        let (mut all, budget) = (Self::default(), Budget::of(MAX_WORK));
-        let is_here = |it: &&Invocation| !it.route.remote && it.route.guessed_in.is_none();
-        let mut invocations = effects.invocations.iter().filter(is_here);
-        all.more_writes = invocations.try_for_each(|it| all.add(it, &budget)).is_err();
-        all
+        let mut search = Search {
+            found: Self::default(),
+            made_folders: Vec::new(),
+            budget: Budget::of(MAX_WORK),
+        };
+        for invocation in &effects.invocations {
+            let is_here = !invocation.route.remote && invocation.route.guessed_in.is_none();
+            if is_here && search.add(invocation).is_err() {
+                search.found.more_writes = true;
+                break;
+            }
+        }
+        search.found
     }
 
-    fn add(&mut self, invocation: &Invocation, budget: &Budget) -> Result<(), Limit> {
+    /// Adds those of another command.
+    pub fn extend(&mut self, other: &Self) {
+        self.more_writes |= other.more_writes;
+        for path in &other.writes {
+            self.insert(path.clone());
+        }
+    }
+
+    fn insert(&mut self, path: String) {
+        if self.writes.contains(&path) {
+            return;
+        }
+        if self.writes.len() < MAX_PATHS {
+            self.writes.push(path);
+        } else {
+            self.more_writes = true;
+        }
+    }
+}
+
+/// Goes through a command's invocations in their order.
+struct Search {
+    found: Writes,
+    /// What those so far have given to `mkdir`.
+    made_folders: Vec<String>,
+    budget: Budget,
+}
+
+impl Search {
+    /// An error means that there is no room or no time for more.
+    fn add(&mut self, invocation: &Invocation) -> Result<(), Limit> {
         let makes_folders = invocation.program().is_some_and(|name| name == "mkdir");
-        // The destinations that have turned out to be folders.
-        let mut folders = Vec::new();
+        // `cp a b` gives `b/a` and then `b`, and writes the first if `b` is a folder.
+        let mut copied_into = Vec::new();
         for access in invocation.accesses.iter().filter(|access| is_change(access)) {
-            for path in paths(access, invocation, budget)? {
+            for path in paths(access, invocation, &self.budget)? {
                 if access.role == Role::IfInFolder {
                     let folder = path.folder().normalized().to_string();
-                    if !Path::new(&folder).is_dir() && !self.made.contains(&folder) {
+                    if !self.is_folder(Path::new(&folder)) {
                         continue;
                     }
-                    folders.push(folder);
+                    copied_into.push(folder);
                 }
                 let path = path.to_string();
                 if makes_folders {
-                    self.made.push(path.clone());
+                    self.made_folders.push(path.clone());
                 }
-                if folders.contains(&path) || self.writes.contains(&path) {
-                    continue;
+                if !copied_into.contains(&path) {
+                    self.found.insert(path);
                 }
-                if self.writes.len() == MAX_PATHS {
+                if self.found.more_writes {
                     return Err(Limit::Expansion);
                 }
-                self.writes.push(path);
             }
         }
         Ok(())
+    }
+
+    /// Whether `path` is a folder now, or will be when the command has got this far.
+    fn is_folder(&self, path: &Path) -> bool {
+        path.is_dir() || self.made_folders.iter().any(|made| Path::new(made).starts_with(path))
     }
 }
 
@@ -93,7 +134,7 @@ fn paths(access: &Access, invocation: &Invocation, budget: &Budget) -> Result<Ve
         && access.path.as_str().split('/').next().is_some_and(|first| first.contains(':'));
     for found in invocation.directories.resolve(&access.path, budget)? {
         let path = Path::new(found.path.as_str());
-        let is_file = path.is_absolute() && !DEVICES.iter().any(|device| path.starts_with(device));
+        let is_file = path.is_absolute() && !STREAMS.iter().any(|stream| path.starts_with(stream));
         if is_file && !is_remote && !found.if_empty && found.path.len() <= PATH_MAX {
             paths.push(found.path);
         }

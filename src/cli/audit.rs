@@ -3,6 +3,7 @@
 mod files;
 mod filter;
 mod here;
+mod records;
 mod replay;
 mod stats;
 mod table;
@@ -12,15 +13,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Result, ensure};
 
 use super::Options;
-use crate::audit::{Entry, History, Line, Reader, Record};
+use crate::audit::{Activity, AtEnd, History};
 use crate::policy::Policy;
 use crate::show;
 use files::Files;
 use filter::Filter;
-use here::Here;
+use records::{Records, remark};
 use stats::Stats;
 use table::Table;
 
@@ -66,120 +67,139 @@ enum Command {
     Replay,
 }
 
-pub fn run(args: Args, options: &Options) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
     let out = &mut BufWriter::new(io::stdout().lock());
-    let shown = match args.command {
-        Some(Command::Replay) => replay::run(&args, options, out),
-        None if args.files => list_files(&args, options, out),
-        None => show(&args, options, out),
+    let printed = match args.command {
+        Some(Command::Replay) => print_replay(&args, options, out),
+        None => print_view(&args, options, out),
     };
-    match shown.and_then(|()| Ok(out.flush()?)) {
+    match printed.and_then(|()| Ok(out.flush()?)) {
         // As in `forge-bash audit | head`.
         Err(error)
             if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) => {}
-        shown => shown?,
+        printed => printed?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn show(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<()> {
-    let mut log = Log::open(&path(args, options)?, args, options)?;
-    let (mut history, mut table, mut stats) =
-        (History::default(), Table::default(), Stats::default());
-    let mut caught_up = false;
-    loop {
-        let mut emit = |entry: &Entry, out: &mut _| match args.filter.admits_outcome(&entry.outcome)
-        {
-            true if args.stats => {
-                stats.count(entry);
-                Ok(())
-            }
-            true => table.row(entry, caught_up, out),
-            false => Ok(()),
-        };
-        log.each_record(|record, text| {
-            let Some(entry) = Entry::of(&record) else { return Ok(()) };
-            if !args.filter.admits(record.ts, &entry.text) {
-                return Ok(());
-            }
-            if !args.json || args.stats {
-                return history.add(record.id, entry).iter().try_for_each(|entry| emit(entry, out));
-            }
-            if args.filter.admits_outcome(&entry.outcome) {
-                writeln!(out, "{}", show::visible_json(text))?;
-            }
+fn print_view(args: &Args, options: &Options, out: &mut impl Write) -> Result<()> {
+    let path = match &args.log {
+        Some(path) => path.clone(),
+        None => Policy::load(options.policy.as_deref())?.audit().file().into(),
+    };
+    let records = &mut open(&path, args, options)?;
+    if args.files {
+        print_files(records, args, out)
+    } else if args.stats {
+        print_stats(records, args, out)
+    } else if args.json {
+        repeat(args, out, |out| print_records(records, &args.filter, out))
+    } else {
+        let (mut history, mut table) = (History::default(), Table::default());
+        repeat(args, out, |out| {
+            each_activity(records, &mut history, &args.filter, |it| table.row(it, out))?;
+            table.is_live = true;
             Ok(())
-        })?;
-        history.unfinished().iter().try_for_each(|entry| emit(entry, out))?;
-        if !args.follow {
-            break;
-        }
-        out.flush()?;
-        caught_up = true;
-        std::thread::sleep(POLL);
+        })
     }
-    if args.stats {
-        stats.print(args.json, out)?;
-    }
-    Ok(())
 }
 
-fn list_files(args: &Args, options: &Options, out: &mut impl Write) -> anyhow::Result<()> {
+fn open(path: &Path, args: &Args, options: &Options) -> Result<Records> {
+    let at_end = if args.follow { AtEnd::Follow } else { AtEnd::Stop };
+    let project = if args.here { Some(options.project()?) } else { None };
+    let records = Records::open(path, at_end, project)?;
+    if !records.exists() {
+        ensure!(args.log.is_none() || args.follow, "there is no log at {}", path.display());
+        remark(&format!("nothing is recorded yet in {}", path.display()));
+    }
+    Ok(records)
+}
+
+/// Calls `print` once, or with `--follow` for ever.
+fn repeat<W: Write>(
+    args: &Args,
+    out: &mut W,
+    mut print: impl FnMut(&mut W) -> Result<()>,
+) -> Result<()> {
+    print(out)?;
+    if !args.follow {
+        return Ok(());
+    }
+    loop {
+        out.flush()?;
+        std::thread::sleep(POLL);
+        print(out)?;
+    }
+}
+
+/// Visits what `filter` admits, up to the present end of the log. Unfinished commands come last.
+fn each_activity(
+    records: &mut Records,
+    history: &mut History,
+    filter: &Filter,
+    mut visit: impl FnMut(&Activity) -> io::Result<()>,
+) -> Result<()> {
+    let mut visit_all = |activities: Vec<Activity>| {
+        activities.iter().filter(|it| filter.admits_outcome(&it.outcome)).try_for_each(&mut visit)
+    };
+    records.each(|record, _| match Activity::of(&record) {
+        Some(activity) if filter.admits(record.ts, &activity.text) => {
+            visit_all(history.add(record.id, activity))
+        }
+        _ => Ok(()),
+    })?;
+    Ok(visit_all(history.unfinished())?)
+}
+
+fn print_records(records: &mut Records, filter: &Filter, out: &mut impl Write) -> Result<()> {
+    records.each(|record, text| {
+        if let Some(activity) = Activity::of(&record)
+            && filter.admits(record.ts, &activity.text)
+            && filter.admits_outcome(&activity.outcome)
+        {
+            writeln!(out, "{}", show::visible_json(text))?;
+        }
+        Ok(())
+    })
+}
+
+fn print_stats(records: &mut Records, args: &Args, out: &mut impl Write) -> Result<()> {
+    let mut stats = Stats::default();
+    each_activity(records, &mut History::default(), &args.filter, |activity| {
+        stats.count(activity);
+        Ok(())
+    })?;
+    Ok(if args.json { stats.print_json(out) } else { stats.print_table(out) }?)
+}
+
+fn print_files(records: &mut Records, args: &Args, out: &mut impl Write) -> Result<()> {
     let mut files = Files::default();
-    Log::open(&path(args, options)?, args, options)?.each_record(|record, _| {
+    records.each(|record, _| {
         if args.filter.admits(record.ts, record.command.as_deref().unwrap_or_default()) {
             files.add(record);
         }
         Ok(())
     })?;
-    Ok(files.print(args.json, out)?)
+    Ok(if args.json { files.print_json(out) } else { files.print_table(out) }?)
 }
 
-fn path(args: &Args, options: &Options) -> anyhow::Result<PathBuf> {
-    match &args.log {
-        Some(path) => Ok(path.clone()),
-        None => Ok(Policy::load(options.policy.as_deref())?.audit().file().into()),
-    }
-}
-
-/// The records of a log, or with `--here` those of one project.
-struct Log {
-    reader: Reader,
-    here: Option<Here>,
-}
-
-impl Log {
-    fn open(path: &Path, args: &Args, options: &Options) -> anyhow::Result<Self> {
-        let reader = Reader::open(path, args.follow);
-        let path = path.display();
-        let reader = reader.with_context(|| format!("cannot read the audit log {path}"))?;
-        if !reader.exists() {
-            anyhow::ensure!(args.log.is_none() || args.follow, "there is no log at {path}");
-            remark(&format!("nothing is recorded yet in {path}"));
-        }
-        let here = if args.here { Some(Here::new(options.project()?)) } else { None };
-        Ok(Self { reader, here })
-    }
-
-    /// Visits the records up to the present end of the log, and warns of what it must skip.
-    fn each_record(
-        &mut self,
-        mut visit: impl FnMut(Record, &str) -> io::Result<()>,
-    ) -> anyhow::Result<()> {
-        while let Some(line) = self.reader.next_line().context("cannot read the audit log")? {
-            match line {
-                Line::Record(record, text) => {
-                    if self.here.as_mut().is_none_or(|here| here.admits(&record)) {
-                        visit(*record, &text)?;
-                    }
-                }
-                Line::Skipped(what) => remark(&format!("warning: {what}")),
-            }
-        }
-        Ok(())
-    }
-}
-
-fn remark(text: &str) {
-    let _ = writeln!(io::stderr(), "forge-bash: {}", show::visible(text));
+fn print_replay(args: &Args, options: &Options, out: &mut impl Write) -> Result<()> {
+    ensure!(
+        !(args.follow || args.stats || args.files || args.filter.asks_for_outcome()),
+        "replay takes only --since, --grep, --here, --json and --log"
+    );
+    let candidate = Policy::load(options.policy.as_deref())?;
+    let path = args.log.clone().or_else(replay::log_in_use);
+    let path = path.unwrap_or_else(|| candidate.audit().file().into());
+    let records = &mut open(&path, args, options)?;
+    let replay::Totals { replayed, now_blocked, now_allowed } =
+        replay::run(records, &args.filter, &candidate, |change| {
+            if args.json { change.print_json(out) } else { change.print_row(out) }
+        })?;
+    out.flush()?;
+    let log = path.display();
+    remark(&format!(
+        "of {replayed} commands in {log}, {now_blocked} would now be blocked and {now_allowed} allowed"
+    ));
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Options, explain};
@@ -14,10 +14,6 @@ use crate::gate::Request;
 use crate::home::located;
 use crate::policy::{Policy, Verdict};
 use crate::work::{Limit, MAX_COMMAND_BYTES};
-
-const ALLOWED: u8 = 0;
-const BLOCKED: u8 = 1;
-const FAILED: u8 = 2;
 
 /// JSON can take six bytes for one of the command's.
 const MAX_LINE_BYTES: u64 = 7 * MAX_COMMAND_BYTES as u64;
@@ -45,36 +41,52 @@ pub struct Args {
     command: Option<String>,
 }
 
+/// A line of `--jsonl`.
 #[derive(Deserialize)]
-struct Line {
+struct Query {
     command: String,
     cwd: Option<PathBuf>,
 }
 
+/// Each is also the exit code.
+#[derive(Serialize, Clone, Copy, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Outcome {
+    Allow = 0,
+    Block = 1,
+    Error = 2,
+}
+
 #[derive(Serialize)]
 struct Answer {
-    verdict: &'static str,
+    verdict: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     rule: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     message: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    invocations: Option<Vec<explain::Found>>,
-    #[serde(skip)]
-    code: u8,
+    invocations: Option<Vec<explain::Explained>>,
 }
 
 impl Answer {
     fn new(verdict: Result<Verdict>) -> Self {
-        let (verdict, code, rule, message) = match verdict {
-            Ok(Verdict::Allow) => ("allow", ALLOWED, None, None),
+        let (verdict, rule, message) = match verdict {
+            Ok(Verdict::Allow) => (Outcome::Allow, None, None),
             Ok(Verdict::Block(block)) => {
-                ("block", BLOCKED, Some(block.rule().into()), Some(block.to_string()))
+                (Outcome::Block, Some(block.rule().into()), Some(block.to_string()))
             }
-            Ok(Verdict::Error(limit)) => ("error", FAILED, None, Some(limit.to_string())),
-            Err(error) => ("error", FAILED, None, Some(format!("{error:#}"))),
+            Ok(Verdict::Error(limit)) => (Outcome::Error, None, Some(limit.to_string())),
+            Err(error) => (Outcome::Error, None, Some(format!("{error:#}"))),
         };
-        Self { verdict, rule, message, invocations: None, code }
+        Self { verdict, rule, message, invocations: None }
+    }
+
+    /// An `error` becomes the process's error.
+    fn write_text(&self, out: &mut impl Write, command: &str) -> Result<()> {
+        explain::write(out, command, self.invocations.as_deref().unwrap_or_default())?;
+        let message = self.message.as_deref().unwrap_or("allow");
+        ensure!(self.verdict != Outcome::Error, "{message}");
+        Ok(writeln!(out, "{message}")?)
     }
 
     fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
@@ -96,36 +108,29 @@ pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
         project: project.clone(),
         ..Request::new("check", command, cwd, environment.clone())
     };
-    let Some(command) = args.command else { return lines(&policy, request, &cwd) };
+    let Some(command) = args.command else { return answer_lines(&policy, request, &cwd) };
     let request = request(command, cwd);
     let mut answer = Answer::new(Ok(request.judge(&policy)));
-    answer.invocations = args.explain.then(|| explain::found(&policy, &request));
+    answer.invocations = args.explain.then(|| explain::invocations(&policy, &request));
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {
         answer.write_json(&mut out)?;
     } else {
-        explain::write(
-            &mut out,
-            &request.command,
-            answer.invocations.as_deref().unwrap_or_default(),
-        )?;
-        match &answer.message {
-            Some(limit) if answer.code == FAILED => bail!("{limit}"),
-            message => writeln!(out, "{}", message.as_deref().unwrap_or(answer.verdict))?,
-        }
+        answer.write_text(&mut out, &request.command)?;
     }
     out.flush()?;
-    Ok(answer.code.into())
+    Ok(ExitCode::from(answer.verdict as u8))
 }
 
-fn lines(
+/// `--jsonl`. `request` makes the request for a command in a directory.
+fn answer_lines(
     policy: &Policy,
     request: impl Fn(String, PathBuf) -> Request,
     here: &Path,
 ) -> Result<ExitCode> {
     let mut input = BufReader::with_capacity(64 << 10, io::stdin().lock());
     let mut out = BufWriter::new(io::stdout().lock());
-    let (mut line, mut code) = (Vec::new(), ALLOWED);
+    let (mut line, mut outcome) = (Vec::new(), Outcome::Allow);
     while input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
         let is_cut = line.len() as u64 == MAX_LINE_BYTES && !line.ends_with(b"\n");
         if is_cut {
@@ -134,14 +139,14 @@ fn lines(
         let check = || {
             ensure!(!is_cut, Limit::Size);
             let json = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&line);
-            let Line { command, cwd } =
+            let Query { command, cwd } =
                 serde_json::from_slice(json).context(r#"expected {"command": "…"}"#)?;
             let cwd = cwd.map_or_else(|| here.into(), |cwd| located(&cwd, here));
             Ok(request(command, cwd).judge(policy))
         };
         let answer = Answer::new(check());
-        if answer.code == FAILED {
-            code = FAILED;
+        if answer.verdict == Outcome::Error {
+            outcome = Outcome::Error;
         }
         answer.write_json(&mut out)?;
         // A caller may wait for each answer before it sends the next line.
@@ -151,5 +156,5 @@ fn lines(
         line.clear();
     }
     out.flush()?;
-    Ok(code.into())
+    Ok(ExitCode::from(outcome as u8))
 }

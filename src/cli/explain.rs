@@ -6,17 +6,14 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::effects::{Effects, Invocation};
+use crate::excerpt::underlined;
 use crate::gate::Request;
 use crate::policy::Policy;
 use crate::programs::Use;
 use crate::show::one_line;
 
-/// How much of a line is shown before and from the start of the underline.
-const BEFORE: usize = 60;
-const SHOWN: usize = 160;
-
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
-pub struct Found {
+pub struct Explained {
     /// After expansion, with `…` for what can't be known.
     words: Vec<String>,
     #[serde(skip)]
@@ -34,20 +31,24 @@ pub struct Found {
 
 /// A loop's body is walked more than once; each distinct invocation is given once. A guess is
 /// given only where a rule acts on it.
-pub fn found(policy: &Policy, request: &Request) -> Vec<Found> {
+pub fn invocations(policy: &Policy, request: &Request) -> Vec<Explained> {
     let effects = request.effects(policy);
-    let mut seen = HashSet::new();
-    let all = effects.invocations.iter().zip(policy.explain(&effects));
-    let shown =
-        all.filter(|(invocation, rule)| invocation.route.guessed_in.is_none() || rule.is_some());
-    let all = shown.map(|(invocation, rule)| Found::new(invocation, rule, &effects));
-    all.filter(|found| seen.insert(found.clone())).collect()
+    let (mut all, mut seen) = (Vec::new(), HashSet::new());
+    for (invocation, rule) in effects.invocations.iter().zip(policy.explain(&effects)) {
+        if invocation.route.guessed_in.is_none() || rule.is_some() {
+            let explained = Explained::new(invocation, rule, &effects);
+            if seen.insert(explained.clone()) {
+                all.push(explained);
+            }
+        }
+    }
+    all
 }
 
-impl Found {
+impl Explained {
     fn new(invocation: &Invocation, rule: Option<&str>, Effects { origins, .. }: &Effects) -> Self {
         let Invocation { words, accesses, shapes, span, route, .. } = invocation;
-        let place = origins.exactly(span).unwrap_or_else(|| origins.around(span));
+        let bytes = origins.exactly(span).unwrap_or_else(|| origins.around(span));
         let paths = |usages: &[Use]| {
             let accesses = accesses.iter().filter(|access| usages.contains(&access.usage));
             accesses.map(|access| access.path.to_string()).collect()
@@ -61,13 +62,13 @@ impl Found {
             writes: paths(&[Use::Write, Use::Remove]),
             shapes: shapes.iter().map(ToString::to_string).collect(),
             rule: rule.map(String::from),
-            start: place.start,
-            end: place.end,
+            start: bytes.start,
+            end: bytes.end,
         }
     }
 }
 
-pub fn write(out: &mut impl Write, command: &str, all: &[Found]) -> io::Result<()> {
+pub fn write(out: &mut impl Write, command: &str, all: &[Explained]) -> io::Result<()> {
     let line_starts: Vec<usize> =
         [0].into_iter().chain(command.match_indices('\n').map(|(at, _)| at + 1)).collect();
     for found in all {
@@ -85,16 +86,7 @@ pub fn write(out: &mut impl Write, command: &str, all: &[Found]) -> io::Result<(
             writeln!(out, "  {label}: {}", one_line(text))?;
         }
         let number = line_starts.partition_point(|&start| start <= found.start);
-        let visible = |c: char| if c.is_control() { ' ' } else { c };
-        let before: Vec<char> =
-            command[line_starts[number - 1]..found.start].chars().rev().take(BEFORE).collect();
-        let from: Vec<char> =
-            command[found.start..].chars().take(SHOWN).take_while(|&c| c != '\n').collect();
-        let line: String = before.iter().rev().chain(&from).copied().map(visible).collect();
-        let underline =
-            "^".repeat(command[found.start..found.end].chars().take(from.len()).count().max(1));
-        let (gutter, indent) = (number.to_string().len(), before.len());
-        writeln!(out, "  {number} | {line}\n  {:gutter$} | {:indent$}{underline}", "", "")?;
+        writeln!(out, "{}", underlined(command, found.start..found.end, number, "  "))?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::audit::{self, Event, Log, Step, Writes};
+use crate::audit::{self, AtRuntime, Event, Log, Writes};
 use crate::effects::{Context, Effects, Environment};
 use crate::policy::{Block, Policy, Verdict};
 use crate::project::Project;
@@ -140,7 +140,7 @@ impl Request {
             Verdict::Block(block) => block,
         };
         let id = audit::new_id();
-        let event = self.blocked(&id, block.rule(), Some(Step::of(parent)));
+        let event = self.blocked(&id, block.rule(), Some(AtRuntime::of(parent)));
         let warning = Log::default().record_blocking(policy.audit(), event);
         Ok(Some((block, warning)))
     }
@@ -158,7 +158,7 @@ impl Request {
         &'a self,
         id: &'a str,
         rule: &'a str,
-        step: Option<Step<'a>>,
+        at_runtime: Option<AtRuntime<'a>>,
     ) -> Event<'a> {
         Event::Block {
             id,
@@ -171,7 +171,7 @@ impl Request {
             session: self.session.as_deref(),
             stdin: self.stdin.as_deref(),
             remote: self.remote,
-            step,
+            at_runtime,
         }
     }
 }

@@ -3,21 +3,21 @@
 use std::sync::Arc;
 
 use super::diagnostic::LoadError;
-use super::yaml::{Source, Step};
+use super::yaml::{Segment, Source};
 use crate::programs::{self, CatalogEntry, Standing};
 
 /// Its name, beside a policy file.
 pub const FILE: &str = "programs.yaml";
 
 #[derive(Debug)]
-pub struct Added {
+pub struct AddedProgram {
     pub name: String,
     pub entry: Arc<CatalogEntry>,
     pub standing: Standing,
     pub source: Arc<Source>,
 }
 
-pub fn read(source: &Arc<Source>, standing: Standing) -> Result<Vec<Added>, LoadError> {
+pub fn read(source: &Arc<Source>, standing: Standing) -> Result<Vec<AddedProgram>, LoadError> {
     let file: programs::CatalogFile = source.parse()?;
     source.require_version(&file.version)?;
     let mut all = Vec::new();
@@ -28,9 +28,9 @@ pub fn read(source: &Arc<Source>, standing: Standing) -> Result<Vec<Added>, Load
             |entry: &&CatalogEntry| entry.prints.is_some() || entry.language.is_some();
         if entry.with_subcommands().iter().any(is_reserved) {
             let message = "`prints` and `language` are for the shipped catalog alone";
-            return Err(source.error(&[Step::Key("programs"), Step::Key(&name)], message));
+            return Err(source.error(&[Segment::Key("programs"), Segment::Key(&name)], message));
         }
-        all.push(Added { name, entry: entry.into(), standing, source: source.clone() });
+        all.push(AddedProgram { name, entry: entry.into(), standing, source: source.clone() });
     }
     Ok(all)
 }

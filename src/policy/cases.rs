@@ -3,7 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::diagnostic::{LoadError, unknown};
+use super::diagnostic::{LoadError, Position, unknown};
 use super::yaml::Source;
 use super::{Policy, Verdict};
 use crate::effects::{Context, Environment};
@@ -37,19 +37,20 @@ impl CaseFile {
         let Source { name, text, .. } = Source::decode(path.display().to_string(), bytes)?;
         let mut file = Self { policy: None, cases: Vec::new() };
         for (index, line) in text.lines().enumerate() {
-            let error = |message: &str| LoadError::at(&name, &text, (index + 1, 1), message);
+            let position = Position { line: index + 1, column: 1 };
+            let error = |message: &str| LoadError::at(&name, &text, position, message);
             if line.trim().is_empty() || line.trim_start().starts_with('#') {
                 continue;
             }
             if let Some(more) = line.trim_start().strip_prefix('|') {
                 let case =
                     file.cases.last_mut().ok_or_else(|| error("there is no case to continue"))?;
-                case.command.extend(["\n", &visible(more.strip_prefix(' ').unwrap_or(more))]);
+                case.command.extend(["\n", &unpictured(more.strip_prefix(' ').unwrap_or(more))]);
                 continue;
             }
             let (head, rest) =
                 line.trim_start().split_once([' ', '\t']).unwrap_or((line.trim(), ""));
-            let (word, rule) = head.split_once(':').map_or((head, ""), |(word, rule)| (word, rule));
+            let (word, rule) = head.split_once(':').unwrap_or((head, ""));
             match word {
                 "block" | "allow" | "policy" if rest.trim().is_empty() => {
                     return Err(error(&format!("nothing follows `{head}`")));
@@ -59,8 +60,8 @@ impl CaseFile {
                 }
                 "policy" => file.policy = Some(path.with_file_name(rest.trim())),
                 "block" | "allow" => file.cases.push(Case {
-                    line: index + 1,
-                    command: visible(rest.trim_start_matches([' ', '\t'])),
+                    line: position.line,
+                    command: unpictured(rest.trim_start_matches([' ', '\t'])),
                     blocks: word == "block",
                     rule: (!rule.is_empty()).then(|| rule.into()),
                 }),
@@ -72,9 +73,10 @@ impl CaseFile {
 }
 
 /// Turns Unicode's pictures of control characters, and of the space, into those.
-fn visible(text: &str) -> String {
-    let plain = |c| {
-        if ('␀'..='␠').contains(&c) { char::from((c as u32 - '␀' as u32) as u8) } else { c }
+fn unpictured(text: &str) -> String {
+    let plain = |c| match c {
+        '␀'..='␠' => char::from((u32::from(c) - u32::from('␀')) as u8),
+        _ => c,
     };
     text.chars().map(plain).collect()
 }

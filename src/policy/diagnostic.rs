@@ -2,41 +2,49 @@
 
 use std::fmt::Display;
 
+use crate::excerpt::underlined;
+use crate::show::visible;
+
 /// Why a policy didn't load, with file, line and cause.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct LoadError(String);
 
-/// The longest stretch of a line that is quoted.
-const QUOTED: usize = 160;
+/// In a file. Both count from 1, and `column` counts characters.
+#[derive(Debug, Clone, Copy)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Position {
+    pub const START: Self = Self { line: 1, column: 1 };
+
+    pub fn of_offset(text: &str, offset: usize) -> Self {
+        let before = &text[..offset];
+        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+        Self { line: before.matches('\n').count() + 1, column }
+    }
+}
+
+impl From<serde_yaml::Location> for Position {
+    fn from(location: serde_yaml::Location) -> Self {
+        Self { line: location.line(), column: location.column() }
+    }
+}
 
 impl LoadError {
     pub(super) fn in_file(file: impl Display, message: impl Display) -> Self {
-        Self(format!("{file}: {message}"))
+        Self(visible(&format!("{file}: {message}")).into())
     }
 
-    /// `line` and `column` count from 1.
-    pub(super) fn at(
-        file: &str,
-        text: &str,
-        (line, column): (usize, usize),
-        message: impl Display,
-    ) -> Self {
-        let head = format!("{file}:{line}:{column}: {message}");
-        let Some(source) = text.lines().nth(line.saturating_sub(1)) else { return Self(head) };
-        let skipped = column.saturating_sub(QUOTED / 2);
-        let visible = |c: char| {
-            if c == '\t' {
-                '→'
-            } else if c.is_control() {
-                '\u{FFFD}'
-            } else {
-                c
-            }
-        };
-        let source: String = source.chars().skip(skipped).take(QUOTED).map(visible).collect();
-        let (gutter, indent) = (line.to_string().len(), column.saturating_sub(skipped));
-        Self(format!("{head}\n {line} | {source}\n {:gutter$} | {:>indent$}", "", "^"))
+    /// With the line of `text` below it, if there is such a line.
+    pub(super) fn at(file: &str, text: &str, position: Position, message: impl Display) -> Self {
+        let Position { line: number, column } = position;
+        let Self(head) = Self::in_file(format!("{file}:{number}:{column}"), message);
+        let Some(line) = text.lines().nth(number - 1) else { return Self(head) };
+        let offset = line.char_indices().nth(column - 1).map_or(line.len(), |(offset, _)| offset);
+        Self(format!("{head}\n{}", underlined(line, offset..offset, number, " ")))
     }
 }
 

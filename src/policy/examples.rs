@@ -7,7 +7,7 @@ use super::cases::in_project;
 use super::diagnostic::LoadError;
 use super::matcher::{Question, Subject};
 use super::rule::Rule;
-use super::yaml::Step;
+use super::yaml::Segment;
 use crate::effects::Effects;
 use crate::forms::{List, Scalar};
 use crate::programs::{Example, Use};
@@ -22,10 +22,10 @@ impl Policy {
         for added in &self.added {
             for (index, example) in added.entry.examples.iter().enumerate() {
                 let path = [
-                    Step::Key("programs"),
-                    Step::Key(&added.name),
-                    Step::Key("examples"),
-                    Step::Item(index),
+                    Segment::Key("programs"),
+                    Segment::Key(&added.name),
+                    Segment::Key("examples"),
+                    Segment::Item(index),
                 ];
                 outcomes.push(
                     self.try_entry(example).map_err(|fault| added.source.error(&path, fault)),
@@ -48,15 +48,14 @@ impl Policy {
         let mut outcomes = Vec::new();
         for (key, examples, fault) in kinds {
             for (index, Scalar(example)) in examples.iter().enumerate() {
-                outcomes.push(if self.is_blocked_by(rule, example) == (key == "blocks") {
-                    Ok(())
-                } else {
-                    let message = format!("the rule `{}` {fault}: {}", rule.id, one_line(example));
-                    Err(rule.error(
-                        &[Step::Key("examples"), Step::Key(key), Step::Item(index)],
-                        message,
-                    ))
-                });
+                let should_block = key == "blocks";
+                if self.is_blocked_by(rule, example) == should_block {
+                    outcomes.push(Ok(()));
+                    continue;
+                }
+                let at = [Segment::Key("examples"), Segment::Key(key), Segment::Item(index)];
+                let message = format!("the rule `{}` {fault}: {}", rule.id, one_line(example));
+                outcomes.push(Err(rule.error(&at, message)));
             }
         }
         outcomes
@@ -64,7 +63,7 @@ impl Policy {
 
     fn is_blocked_by(&self, rule: &Rule, example: &str) -> bool {
         let word = |path: &Path| quote::word(&path.to_string_lossy());
-        let policy_file = self.protected.last().map(|path| word(path)).unwrap_or_default();
+        let policy_file = self.readings.paths().last().map(word).unwrap_or_default();
         let command = example
             .replace("{policy_files}", &policy_file)
             .replace("{audit_log}", &word(&self.audit.path));
@@ -107,13 +106,13 @@ fn compare(key: &str, listed: &List<String>, mut seen: Vec<String>) -> Result<()
 
 #[cfg(test)]
 mod tests {
-    use crate::policy::load::Places;
+    use crate::policy::Policy;
     use crate::programs::CatalogEntry;
     use crate::shipped::ENTRIES;
 
     #[test]
     fn every_shipped_entry_reads_and_its_examples_hold() {
-        let policy = Places::nowhere().load().policy.unwrap();
+        let policy = Policy::built_in();
         let mut faults = Vec::new();
         for shipped in ENTRIES {
             let entry: CatalogEntry = shipped.read();

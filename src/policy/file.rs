@@ -11,7 +11,7 @@ use crate::forms::{List, Scalar};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "keys such as `version:` and `blocks:`")]
 #[schemars(title = "forge-bash policy")]
-pub struct File {
+pub struct PolicyFile {
     /// The version of this format.
     #[schemars(extend("enum" = [1, "1"]))]
     pub version: Scalar,
@@ -83,7 +83,7 @@ with_matchers! {
         pub message: Scalar,
         /// What to do in its place. May hold `{self}`, `{arguments}` and `{operands}`.
         pub instead: Option<Scalar>,
-        /// What would stand in for the program. It is only ever suggested. May hold `{self}`.
+        /// What would replace the program. It is only ever suggested. May hold `{self}`.
         pub replace: Option<Scalar>,
         /// The rule also holds for the programs that scripts and builds start.
         #[schemars(with = "Option<bool>")]

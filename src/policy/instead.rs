@@ -71,7 +71,7 @@ fn as_written(invocation: &Invocation, mut wanted: &[&Field]) -> Option<String> 
         let own = wanted.iter().take_while(|field| field.word() == fields[0].word()).count();
         let (taken, rest) = wanted.split_at(own);
         wanted = rest;
-        // A word that gave the program or a flag too can't be repeated as it is.
+        // One word can expand to several, as `$args` does. It is repeated only if all are wanted.
         if own == fields.len() {
             words.push(Text::parsed(fields[0].span.text()));
         } else {

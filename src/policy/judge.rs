@@ -17,7 +17,7 @@ const MATCHING_WORK: usize = 64 << 20;
 const BRIEF_WORK: usize = 512 << 10;
 
 impl Policy {
-    /// Judges `command`. Runs nothing and opens no file.
+    /// Judges `command`. Runs nothing, and reads no file that the command names.
     ///
     /// Deeply nested commands need a stack of some megabytes in a build without optimisation.
     pub fn check(&self, command: &str, context: &Context) -> Verdict {
@@ -38,9 +38,12 @@ impl Policy {
     ) -> Option<(Verdict, Effects)> {
         let budget = Budget::of(BRIEF_WORK);
         let effects = self.effects(command, context, &budget);
-        Cost::STEP.pay(&budget).ok()?;
+        let is_spent = || Cost::STEP.pay(&budget).is_err();
+        if is_spent() {
+            return None;
+        }
         let verdict = self.judge(&effects, command, &budget);
-        Cost::STEP.pay(&budget).ok().map(|()| (verdict, effects))
+        if is_spent() { None } else { Some((verdict, effects)) }
     }
 
     pub(crate) fn effects(&self, command: &str, context: &Context, budget: &Budget) -> Effects {
@@ -52,8 +55,11 @@ impl Policy {
     /// The id of the rule that matches each invocation.
     pub(crate) fn explain(&self, effects: &Effects) -> Vec<Option<&str>> {
         let budget = Budget::of(MATCHING_WORK);
-        let rule = |invocation| Some(self.matching(invocation, &budget).ok()??.0.id.as_str());
-        effects.invocations.iter().map(rule).collect()
+        let id = |invocation| match self.matching(invocation, &budget) {
+            Ok(Some((rule, _))) => Some(rule.id.as_str()),
+            Ok(None) | Err(_) => None,
+        };
+        effects.invocations.iter().map(id).collect()
     }
 
     pub(crate) fn judge(&self, effects: &Effects, command: &str, budget: &Budget) -> Verdict {
@@ -85,6 +91,7 @@ impl Policy {
                 return Ok(Some((rule, evidence)));
             }
         }
+        // Where a rule could match the part that was too much to work out, there is no verdict.
         if invocation.route.guessed_in.is_none() && subject.is_vague() {
             for rule in candidates {
                 if rule.matches(&subject, Question::CouldHold)?.is_some() {
@@ -98,15 +105,16 @@ impl Policy {
     /// The rules that may match `subject`: those with the most matchers first, then in file order.
     pub(super) fn candidates(&self, subject: &Subject) -> Vec<&Rule> {
         let Subject { program, meanings, .. } = subject;
-        let mut places: Vec<usize> = if program.is_glob() || program.has(Hole::Anything) {
+        let mut positions: Vec<usize> = if program.is_glob() || program.has(Hole::Anything) {
             (0..self.rules.len()).collect()
         } else {
             let names = meanings.iter().copied().chain([program.as_str()]);
             names.flat_map(|name| self.index.candidates(name)).collect()
         };
-        places.sort_by_cached_key(|&place| (Reverse(self.rules[place].when.count()), place));
-        places.dedup();
-        places.into_iter().map(|place| &self.rules[place]).collect()
+        positions
+            .sort_by_cached_key(|&position| (Reverse(self.rules[position].when.count()), position));
+        positions.dedup();
+        positions.into_iter().map(|position| &self.rules[position]).collect()
     }
 }
 
@@ -114,13 +122,12 @@ impl Policy {
 mod tests {
     use std::path::Path;
 
-    use crate::policy::load::Places;
+    use crate::policy::Policy;
     use crate::{Context, Environment, Verdict};
 
     #[test]
     fn a_check_is_brief_by_its_work_and_not_by_its_length() {
-        let (policy, environment) =
-            (Places::nowhere().load().policy.unwrap(), Environment::default());
+        let (policy, environment) = (Policy::built_in(), Environment::default());
         let briefly = |command: &str| {
             policy.assess_briefly(command, &Context::new(Path::new("/p"), &environment))
         };

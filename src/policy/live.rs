@@ -4,19 +4,23 @@
 //! a timestamp, can't be late or miss an edit.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use super::load::{Loaded, Places, Reading, read};
+use parking_lot::Mutex;
+
+use super::load::{self, Loaded};
+use super::readings::Readings;
+use super::top_files::TopFiles;
 use super::{LoadError, Policy};
 
 pub struct Live(Mutex<Latest>);
 
 struct Latest {
-    places: Places,
+    top_files: TopFiles,
     /// The last one that loaded.
     policy: Arc<Policy>,
     /// Of the last attempt, good or not.
-    readings: Vec<Reading>,
+    readings: Readings,
 }
 
 /// A change to the policy's files. Each is reported to one caller.
@@ -28,40 +32,30 @@ pub struct Reload {
 
 impl Live {
     pub fn load(path: Option<&Path>) -> Result<Self, LoadError> {
-        let mut places = Places::new(path);
-        let Loaded { policy, readings } = places.load();
+        let mut top_files = TopFiles::new(path);
+        let Loaded { policy, readings } = load::whole(&top_files);
         let policy = Arc::new(policy?);
-        places.keep(&policy);
-        Ok(Self(Mutex::new(Latest { places, policy, readings })))
+        top_files.require_found(&readings);
+        Ok(Self(Mutex::new(Latest { top_files, policy, readings })))
     }
 
     /// The policy for the next command.
     pub fn current(&self) -> (Arc<Policy>, Option<Reload>) {
-        let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let changed = latest.readings.iter().find(|reading| has_changed(reading));
-        let reload = changed
-            .map(|(path, _)| path.clone())
-            .map(|path| Reload { path, error: latest.reload().err() });
-        (latest.policy.clone(), reload)
+        let mut latest = self.0.lock();
+        let Some(path) = latest.readings.changed().map(PathBuf::from) else {
+            return (latest.policy.clone(), None);
+        };
+        let error = latest.reload().err().map(|error| error.to_string());
+        (latest.policy.clone(), Some(Reload { path, error }))
     }
 }
 
 impl Latest {
-    fn reload(&mut self) -> Result<(), String> {
-        let Loaded { policy, readings } = self.places.load();
+    fn reload(&mut self) -> Result<(), LoadError> {
+        let Loaded { policy, readings } = load::whole(&self.top_files);
         self.readings = readings;
-        self.policy = Arc::new(policy.map_err(|error| error.to_string())?);
-        self.places.keep(&self.policy);
+        self.policy = Arc::new(policy?);
+        self.top_files.require_found(&self.readings);
         Ok(())
     }
-}
-
-pub(super) fn has_changed((path, before): &Reading) -> bool {
-    let now = match path.metadata() {
-        // A pipe, as from `--policy <(…)`, can be read only once.
-        Ok(file) if !file.is_file() && !file.is_dir() => return false,
-        Ok(_) => read(path),
-        Err(error) => Err(error),
-    };
-    now.map_err(|error| error.kind()) != *before
 }

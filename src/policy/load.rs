@@ -1,168 +1,125 @@
-//! Finds the policy files in their order, follows their includes and puts them together.
+//! Reads the files of a policy in their order, and follows their includes.
 
 use std::collections::HashSet;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::added::{self, Added};
-use super::audit::PartialAudit;
-use super::blocks::{self, Blocks};
+use super::assemble::{FileRules, Parts};
 use super::diagnostic::{LoadError, unknown};
-use super::file;
-use super::index::Index;
-use super::matcher::Placeholders;
-use super::runtime::may_watch;
-use super::yaml::{MAX_BYTES, Source, Step};
-use super::{DEFAULT_PACKS, Policy};
+use super::file::PolicyFile;
+use super::readings::Readings;
+use super::top_files::{Owner, TopFile, TopFiles, is_users_own, user_path};
+use super::yaml::{MAX_BYTES, Segment, Source};
+use super::{DEFAULT_PACKS, Policy, added};
 use crate::forms::Scalar;
-use crate::home::{self, located};
-use crate::programs::{Catalog, Standing};
-use crate::shipped::{PACKS, POLICIES};
+use crate::home::located;
+use crate::programs::Standing;
+use crate::shipped::{self, PACKS, Shipped};
 
-const HOST: &str = "/etc/forge-bash/policy.yaml";
-/// The number of the host's file among the top files.
-const HOST_TOP: usize = 1;
 const MAX_INCLUDE_DEPTH: usize = 64;
-
-/// Where the user's policy is, given the one that `--policy` names.
-pub fn user_path(named: Option<&Path>) -> PathBuf {
-    match named {
-        Some(path) => located(path, Path::new("")),
-        None => home::config().join("policy.yaml"),
-    }
-}
-
-/// Where the top files are looked for: the host's, then the user's.
-#[derive(Clone)]
-pub struct Places([Place; 2]);
-
-#[derive(Clone)]
-struct Place {
-    path: PathBuf,
-    /// It is an error if nothing is there.
-    required: bool,
-}
-
-/// What was at a path when it was read.
-pub type Reading = (PathBuf, Result<Vec<u8>, io::ErrorKind>);
 
 pub struct Loaded {
     pub policy: Result<Policy, LoadError>,
-    /// Every path that was tried: loading again gives the same until one of these changes.
-    pub readings: Vec<Reading>,
+    /// What was read, whether or not it gave a policy.
+    pub readings: Readings,
 }
 
-/// Reads one byte more than a policy may hold, at most.
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(4096);
-    std::fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
-impl Places {
-    pub fn new(named: Option<&Path>) -> Self {
-        let path = user_path(named);
-        Self([
-            Place { path: HOST.into(), required: false },
-            Place { path, required: named.is_some() },
-        ])
+impl Policy {
+    /// Loads the host's policy and the user's, which is `path` if one is given.
+    pub fn load(path: Option<&Path>) -> Result<Self, LoadError> {
+        whole(&TopFiles::new(path)).policy
     }
 
-    /// Where there is no file, so that the built-in policy applies.
+    /// The policy that applies where there is no file.
     #[cfg(test)]
-    pub fn nowhere() -> Self {
-        Self(["/nowhere/a", "/nowhere/b"].map(|path| Place { path: path.into(), required: false }))
-    }
-
-    /// From now on, the top files of `policy` may not go missing.
-    pub fn keep(&mut self, policy: &Policy) {
-        for place in &mut self.0 {
-            place.required |= policy.files.contains(&place.path);
-        }
-    }
-
-    /// With the user's file at `path`. The top files that `readings` found may not go missing.
-    pub fn as_found(path: PathBuf, readings: &[Reading]) -> Self {
-        Self([HOST.into(), path].map(|path| {
-            let required = readings.iter().any(|(read, bytes)| *read == path && bytes.is_ok());
-            Place { path, required }
-        }))
-    }
-
-    pub fn load(&self) -> Loaded {
-        let mut loader = Loader::default();
-        Loaded { policy: loader.load(self), readings: loader.readings }
-    }
-
-    /// Only what is needed to judge `program` at run time, since each `rm` of a build waits for this.
-    /// `readings` stand for the files, and are known to load.
-    pub fn load_for(&self, program: &str, readings: Vec<Reading>) -> Result<Policy, LoadError> {
-        Loader { readings, only_for: Some(program.into()), ..Loader::default() }.load(self)
+    pub(super) fn built_in() -> Self {
+        whole(&TopFiles::at("/nowhere/a".into(), "/nowhere/b".into())).policy.unwrap()
     }
 }
 
-#[derive(Default)]
+pub fn whole(top_files: &TopFiles) -> Loaded {
+    let mut loader = Loader::new(Readings::default());
+    let read = loader.top_files(top_files);
+    let Loader { parts, readings, .. } = loader;
+    Loaded { policy: read.and_then(|()| parts.into_policy(readings.clone())), readings }
+}
+
+/// Loads only the rules that can judge `program` at run time, since each `rm` of a build waits for
+/// this. The files' contents are taken from `readings`, which are known to load.
+pub fn for_program(
+    program: &str,
+    top_files: &TopFiles,
+    readings: Readings,
+) -> Result<Policy, LoadError> {
+    let mut loader = Loader { is_for_runtime: true, ..Loader::new(readings) };
+    loader.top_files(top_files)?;
+    loader.parts.keep_rules_that_watch(program);
+    loader.parts.into_policy(loader.readings)
+}
+
+/// How a file comes to be read.
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    Top,
+    Included,
+}
+
 struct Loader {
-    only_for: Option<String>,
-    readings: Vec<Reading>,
-    blocks: Vec<Blocks>,
-    /// The number of the top file that is being read.
-    top: usize,
-    /// The first file to give a setting wins: the host's before the user's, and a file before
-    /// those that it includes.
-    audit: PartialAudit,
-    packs: Vec<&'static str>,
-    /// The real paths of the files that have been read, and of those being read.
-    done: HashSet<PathBuf>,
-    open: Vec<PathBuf>,
+    parts: Parts,
+    readings: Readings,
+    /// Packs that have no rule for run time are passed over.
+    is_for_runtime: bool,
+    /// Of the top file that is being read, and of the programs that are added beside it.
+    owner: Owner,
+    standing: Standing,
+    /// The real paths of the files that have been read. A file counts once, however often it is named.
+    seen: HashSet<PathBuf>,
+    /// The real paths of the files whose includes are being followed, outermost first.
+    including: Vec<PathBuf>,
+    /// The size of all the files so far.
     bytes: usize,
-    sources: Vec<Arc<Source>>,
-    added: Vec<Added>,
-    /// The policy files that were found.
-    files: Vec<PathBuf>,
 }
 
 impl Loader {
-    fn load(&mut self, places: &Places) -> Result<Policy, LoadError> {
-        for Place { path, required } in &places.0 {
-            self.top += 1;
-            let standing =
-                if self.done.is_empty() { Standing::Final } else { Standing::Subordinate };
-            let beside = path.with_file_name(added::FILE);
-            if beside != *path
-                && let Some(bytes) = self.optional(&beside)?
-            {
-                self.programs(&beside, &bytes, standing)?;
+    fn new(readings: Readings) -> Self {
+        Self {
+            parts: Parts::default(),
+            readings,
+            is_for_runtime: false,
+            owner: Owner::Host,
+            standing: Standing::Final,
+            seen: HashSet::new(),
+            including: Vec::new(),
+            bytes: 0,
+        }
+    }
+
+    fn top_files(&mut self, TopFiles(files): &TopFiles) -> Result<(), LoadError> {
+        for TopFile { owner, path, is_required } in files {
+            self.owner = *owner;
+            if !self.parts.files.is_empty() {
+                self.standing = Standing::Subordinate;
             }
-            let bytes = if *required {
-                Some(self.read(path).map_err(|error| unreadable(path, &error))?)
+            self.programs_beside(path)?;
+            let bytes = if *is_required {
+                Some(self.readings.read(path).map_err(|error| unreadable(path, &error))?)
             } else {
-                self.optional(path)?
+                self.read_if_there(path)?
             };
             if let Some(bytes) = bytes {
-                self.file(path, &bytes, true)?;
+                self.file(path, &bytes, Level::Top)?;
             }
         }
-        if self.done.is_empty() {
-            let source = Source::shipped("the built-in policy".into(), &POLICIES[0]);
-            self.source(source, Path::new(""), true)?;
+        if self.parts.files.is_empty() {
+            let source = Source::shipped("the built-in policy".into(), shipped::DEFAULT_POLICY);
+            self.source(source, Path::new(""), Level::Top)?;
         }
-        self.finish()
+        Ok(())
     }
 
-    fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
-        if let Some((_, bytes)) = self.readings.iter().find(|(read, _)| read == path) {
-            return bytes.clone().map_err(io::Error::from);
-        }
-        let bytes = read(path);
-        self.readings.push((path.into(), bytes.as_ref().map(Vec::clone).map_err(io::Error::kind)));
-        bytes
-    }
-
-    /// Reads a file that may be missing.
-    fn optional(&mut self, path: &Path) -> Result<Option<Vec<u8>>, LoadError> {
-        match self.read(path) {
+    fn read_if_there(&mut self, path: &Path) -> Result<Option<Vec<u8>>, LoadError> {
+        match self.readings.read(path) {
             Ok(bytes) => Ok(Some(bytes)),
             Err(error) if !is_absent(path, &error) => Err(unreadable(path, &error)),
             Err(_) if path.with_extension("yml").exists() => {
@@ -183,126 +140,113 @@ impl Loader {
         Source::decode(path.display().to_string(), bytes)
     }
 
-    fn programs(&mut self, path: &Path, bytes: &[u8], standing: Standing) -> Result<(), LoadError> {
-        let source = Arc::new(self.decode(path, bytes)?);
-        self.added.extend(added::read(&source, standing)?);
-        self.sources.push(source);
-        Ok(())
-    }
-
-    fn file(&mut self, path: &Path, bytes: &[u8], is_top: bool) -> Result<(), LoadError> {
-        let real = path.canonicalize().unwrap_or_else(|_| path.into());
-        if !self.done.insert(real.clone()) {
+    fn programs_beside(&mut self, policy_file: &Path) -> Result<(), LoadError> {
+        let path = policy_file.with_file_name(added::FILE);
+        if path == policy_file {
             return Ok(());
         }
-        self.files.push(path.into());
-        self.open.push(real);
-        let source = self.decode(path, bytes)?;
-        self.source(source, path.parent().unwrap_or(path), is_top)?;
-        self.open.pop();
+        if let Some(bytes) = self.read_if_there(&path)?
+            && self.seen.insert(real(&path))
+        {
+            let source = Arc::new(self.decode(&path, &bytes)?);
+            self.parts.added.extend(added::read(&source, self.standing)?);
+            self.parts.sources.push(source);
+        }
         Ok(())
     }
 
-    fn source(&mut self, source: Source, folder: &Path, is_top: bool) -> Result<(), LoadError> {
-        let file: file::File = source.parse()?;
+    fn file(&mut self, path: &Path, bytes: &[u8], level: Level) -> Result<(), LoadError> {
+        let real = real(path);
+        if !self.seen.insert(real.clone()) {
+            return Ok(());
+        }
+        self.parts.files.push(path.into());
+        self.including.push(real);
+        let source = self.decode(path, bytes)?;
+        self.source(source, path.parent().unwrap_or(path), level)?;
+        self.including.pop();
+        Ok(())
+    }
+
+    fn pack(&mut self, pack: &'static Shipped) -> Result<(), LoadError> {
+        let may_be_needed = !self.is_for_runtime || pack.yaml.contains("runtime:");
+        if may_be_needed && !self.parts.packs.contains(&pack.name) {
+            self.parts.packs.push(pack.name);
+            let source = Source::shipped(format!("pack {}", pack.name), pack);
+            self.source(source, Path::new(""), Level::Included)?;
+        }
+        Ok(())
+    }
+
+    /// Takes in one file or pack, whose relative paths start at `folder`.
+    fn source(&mut self, source: Source, folder: &Path, level: Level) -> Result<(), LoadError> {
+        let file: PolicyFile = source.parse()?;
         source.require_version(&file.version)?;
         if let Some(audit) = &file.audit {
-            self.audit.fill(audit, &source, folder, self.top == HOST_TOP)?;
+            self.parts.audit.fill(audit, &source, folder, self.owner)?;
         }
-        if is_top && file.include.0.is_none() {
-            DEFAULT_PACKS.iter().try_for_each(|(name, _)| self.pack(name).map(drop))?;
+        if level == Level::Top && !file.include.is_given() {
+            for pack in DEFAULT_PACKS.iter().filter_map(|default| shipped::pack(default.name)) {
+                self.pack(pack)?;
+            }
         }
         for (index, Scalar(name)) in file.include.iter().enumerate() {
-            let error = |message| source.error(&[Step::Key("include"), Step::Item(index)], message);
-            self.include(name, folder, error)?;
+            let at = [Segment::Key("include"), Segment::Item(index)];
+            match shipped::pack(name) {
+                Some(pack) => self.pack(pack)?,
+                None => self.include(name, folder, |message| source.error(&at, message))?,
+            }
         }
         let source = Arc::new(source);
-        self.sources.push(source.clone());
-        let unless = file.unless.0.unwrap_or_default();
-        let rules = file.blocks.into_iter().flatten().enumerate().collect();
-        self.blocks.push(Blocks { top: self.top, source, unless, rules });
+        self.parts.sources.push(source.clone());
+        self.parts.rules.push(FileRules {
+            owner: self.owner,
+            source,
+            unless: file.unless.into_vec(),
+            rules: file.blocks.unwrap_or_default().into_iter().enumerate().collect(),
+        });
         Ok(())
     }
 
-    /// Gives `false` if there is no such pack.
-    fn pack(&mut self, name: &str) -> Result<bool, LoadError> {
-        let Some(pack) = PACKS.iter().find(|pack| pack.name == name) else {
-            return Ok(false);
-        };
-        let is_needed = self.only_for.is_none() || pack.yaml.contains("runtime:");
-        if is_needed && !self.packs.contains(&name) {
-            self.packs.push(pack.name);
-            self.source(Source::shipped(format!("pack {name}"), pack), Path::new(""), false)?;
-        }
-        Ok(true)
-    }
-
+    /// Includes the file `name`. `error` places a message at that name in the including file.
     fn include(
         &mut self,
         name: &str,
         folder: &Path,
         error: impl Fn(String) -> LoadError,
     ) -> Result<(), LoadError> {
-        if self.pack(name)? {
-            return Ok(());
-        }
         if name.contains(", ") {
             return Err(error("several values take a list: [a, b]".into()));
         }
         if !name.contains(['/', '.']) {
-            return Err(error(unknown(
-                "pack",
-                name,
-                &PACKS.iter().map(|pack| pack.name).collect::<Vec<_>>(),
-            )));
+            let packs: Vec<&str> = PACKS.iter().map(|pack| pack.name).collect();
+            return Err(error(unknown("pack", name, &packs)));
         }
         let path = located(Path::new(name), folder);
-        let bytes = self
-            .read(&path)
-            .map_err(|cause| error(format!("cannot read {}: {cause}", path.display())))?;
-        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-        if let Some(first) = self.open.iter().position(|open| *open == real) {
-            let cycle =
-                self.open[first..].iter().chain([&real]).map(|path| path.display().to_string());
-            return Err(error(format!("include cycle: {}", cycle.collect::<Vec<_>>().join(" → "))));
+        let bytes = self.readings.read(&path);
+        let bytes =
+            bytes.map_err(|cause| error(format!("cannot read {}: {cause}", path.display())))?;
+        let real = real(&path);
+        if let Some(first) = self.including.iter().position(|outer| *outer == real) {
+            let cycle = self.including[first..].iter().chain([&real]);
+            let cycle: Vec<_> = cycle.map(|path| path.to_string_lossy()).collect();
+            return Err(error(format!("include cycle: {}", cycle.join(" → "))));
         }
-        if self.open.len() >= MAX_INCLUDE_DEPTH {
-            return Err(error(format!(
-                "includes are nested deeper than the limit of {MAX_INCLUDE_DEPTH}"
-            )));
+        if self.including.len() >= MAX_INCLUDE_DEPTH {
+            let limit = format!("includes are nested deeper than the limit of {MAX_INCLUDE_DEPTH}");
+            return Err(error(limit));
         }
-        self.file(&path, &bytes, false)
+        // The user's rules are written for the programs that the user has described.
+        if self.owner == Owner::User && is_users_own(&path) {
+            self.programs_beside(&user_path(None))?;
+        }
+        self.file(&path, &bytes, Level::Included)
     }
+}
 
-    fn finish(&mut self) -> Result<Policy, LoadError> {
-        let mut catalog = Catalog::default();
-        for Added { name, entry, standing, .. } in &self.added {
-            catalog.add(name, entry, *standing);
-        }
-        if let Some(program) = &self.only_for {
-            for file in &mut self.blocks {
-                file.rules.retain(|(_, rule)| may_watch(rule, program, &catalog));
-            }
-        }
-        let audit = std::mem::take(&mut self.audit).with_defaults();
-        let protected: Vec<PathBuf> = self.readings.iter().map(|(path, _)| path.clone()).collect();
-        let logs = audit.paths().map(PathBuf::from).collect();
-        let placeholders = Placeholders::new(&home::folder(), protected.clone(), logs);
-        let rules = blocks::compile(std::mem::take(&mut self.blocks), &placeholders)?;
-        Ok(Policy {
-            index: Index::new(&rules),
-            rules,
-            catalog,
-            added: std::mem::take(&mut self.added),
-            audit,
-            sources: std::mem::take(&mut self.sources),
-            digest: Default::default(),
-            files: std::mem::take(&mut self.files),
-            readings: self.readings.clone(),
-            packs: std::mem::take(&mut self.packs),
-            protected,
-        })
-    }
+/// With links resolved. A pipe has no such path.
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> LoadError {

@@ -1,8 +1,13 @@
 //! Loads policy files, and judges commands by them.
+//!
+//! `load` reads the `top_files` and what they include, each as a `file` of `yaml`, and `assemble`
+//! compiles those into rules. `judge` holds a command's effects against each rule's `matcher`, and
+//! `runtime` does so for one program that a script starts. `live` and `snapshot` load a policy again,
+//! after an edit and in another process.
 
 mod added;
+mod assemble;
 mod audit;
-mod blocks;
 mod cases;
 mod diagnostic;
 mod examples;
@@ -14,22 +19,25 @@ mod live;
 mod load;
 mod matcher;
 mod notes;
+mod readings;
 mod roots;
 mod rule;
 mod runtime;
 mod snapshot;
+mod top_files;
 mod verdict;
+mod watched;
 mod yaml;
 
-pub use audit::AuditSettings;
 pub use cases::CaseFile;
 pub use diagnostic::LoadError;
-pub use file::File;
+pub use file::PolicyFile;
 pub use instead::SELF;
 pub use live::Live;
-pub use load::user_path;
 pub use roots::is_system_root;
+pub use rule::Rule;
 pub use snapshot::Snapshot;
+pub use top_files::user_path;
 pub use verdict::{Block, Offer, Verdict};
 
 use std::path::{Path, PathBuf};
@@ -37,16 +45,36 @@ use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
+use crate::audit::AuditSettings;
 use crate::programs::Catalog;
-use added::Added;
+use added::AddedProgram;
 use index::Index;
-use rule::Rule;
+use readings::Readings;
 
-/// What a top file with no `include` gets, each with what is possible without it.
-const DEFAULT_PACKS: [(&str, &str); 3] = [
-    ("no-rm", "rm deletes for good"),
-    ("sr01", "system folders and disks can be wiped"),
-    ("self-protect", "a command can change the policy and the audit log"),
+/// A pack that a top file gets if it has no `include`.
+struct DefaultPack {
+    name: &'static str,
+    /// The packs that can take its place.
+    alternatives: &'static [&'static str],
+    without_it: &'static str,
+}
+
+const DEFAULT_PACKS: [DefaultPack; 3] = [
+    DefaultPack {
+        name: "no-rm",
+        alternatives: &["no-rm-outside-temp"],
+        without_it: "rm deletes for good",
+    },
+    DefaultPack {
+        name: "sr01",
+        alternatives: &[],
+        without_it: "system folders and disks can be wiped",
+    },
+    DefaultPack {
+        name: "self-protect",
+        alternatives: &[],
+        without_it: "a command can change the policy and the audit log",
+    },
 ];
 
 /// The rules in force and the audit settings.
@@ -56,24 +84,17 @@ pub struct Policy {
     index: Index,
     catalog: Catalog,
     /// The entries of the catalog that aren't shipped.
-    added: Vec<Added>,
+    added: Vec<AddedProgram>,
     audit: AuditSettings,
     sources: Vec<Arc<yaml::Source>>,
     digest: OnceLock<String>,
     files: Vec<PathBuf>,
-    readings: Vec<load::Reading>,
+    readings: Readings,
     /// The packs that it includes.
     packs: Vec<&'static str>,
-    /// What `{policy_files}` stands for.
-    protected: Vec<PathBuf>,
 }
 
 impl Policy {
-    /// Loads the host's policy and the user's, which is `path` if one is given.
-    pub fn load(path: Option<&Path>) -> Result<Self, LoadError> {
-        load::Places::new(path).load().policy
-    }
-
     pub(crate) fn rules(&self) -> &[Rule] {
         &self.rules
     }
@@ -86,10 +107,10 @@ impl Policy {
     /// Identifies the text of the policy and of all that it includes.
     pub(crate) fn digest(&self) -> &str {
         self.digest.get_or_init(|| {
-            let all = self
-                .sources
-                .iter()
-                .fold(Sha256::new(), |all, source| all.chain_update(&*source.text));
+            let mut all = Sha256::new();
+            for source in &self.sources {
+                all.update(&*source.text);
+            }
             all.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
         })
     }
@@ -101,12 +122,5 @@ impl Policy {
     /// The files that the policy was read from; none for the embedded one.
     pub(crate) fn files(&self) -> Vec<&Path> {
         self.files.iter().map(PathBuf::as_path).collect()
-    }
-
-    /// The default packs that it leaves out, each with what that lets through.
-    pub(crate) fn missing_packs(&self) -> impl Iterator<Item = (&str, &str)> {
-        // `no-rm-outside-temp` takes the place of `no-rm`.
-        let is_on = |name: &str| self.packs.iter().any(|pack| pack.starts_with(name));
-        DEFAULT_PACKS.into_iter().filter(move |(name, _)| !is_on(name))
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::diagnostic::{LoadError, nearest};
 use super::file::{self, Examples};
 use super::matcher::{Evidence, Matcher, Placeholders, Question, Subject};
-use super::runtime;
-use super::yaml::{Source, Step};
-use crate::forms::Scalar;
+use super::watched;
+use super::yaml::{Fault, Segment, Source};
+use crate::forms::{List, Scalar};
 use crate::work::Limit;
 
 #[derive(Debug)]
@@ -15,7 +15,7 @@ pub struct Rule {
     pub id: String,
     pub message: String,
     pub instead: Option<String>,
-    /// The words that would stand in for the program.
+    /// The words that would replace the program.
     pub replace: Option<String>,
     pub examples: Examples,
     pub when: Matcher,
@@ -25,7 +25,7 @@ pub struct Rule {
     /// The programs that it judges as they start; none without `runtime: true`.
     pub runtime_programs: Vec<String>,
     source: Arc<Source>,
-    /// Its place among the blocks of its file.
+    /// Its index in the `blocks` of its file.
     index: usize,
 }
 
@@ -37,54 +37,27 @@ impl Rule {
         shared_unless: Arc<[Matcher]>,
         placeholders: &Placeholders,
     ) -> Result<Self, LoadError> {
-        let error = |path: &[Step], message: String| {
-            source.error(&[&[Step::Key("blocks"), Step::Item(index)], path].concat(), message)
-        };
-        let compile = |matchers, within: &[Step<'static>]| {
-            Matcher::compile(matchers, placeholders)
-                .map_err(|(path, message)| error(&[within, &path].concat(), message))
-        };
-        let when = compile(written.take_matchers(), &[])?;
-        let (Scalar(id), Scalar(message)) = (written.id, written.message);
-        for (key, text) in [("id", &id), ("message", &message)] {
-            if text.trim().is_empty() {
-                return Err(error(&[Step::Key(key)], format!("`{key}` is empty")));
-            }
-        }
-        if when.count() == 0 {
-            let matchers =
-                "program, subcommand, flags, paths, args, stdin, reads, writes, removes or shape";
-            return Err(error(&[], format!("the rule `{id}` has no matcher: give it {matchers}")));
-        }
-        let runtime_programs = runtime::programs(written.runtime, &written.runtime_programs, &when)
-            .map_err(|(key, message)| error(&[key], message))?;
-        let mut unless = Vec::new();
-        for (index, matchers) in written.unless.0.into_iter().flatten().enumerate() {
-            let path = [Step::Key("unless"), Step::Item(index)];
-            let exception = compile(matchers, &path)?;
-            if exception.repeats(&when) {
-                return Err(error(
-                    &path,
-                    "`unless` has no matcher of its own, so it would turn the rule off".into(),
-                ));
-            }
-            unless.push(exception);
-        }
-        let instead = written.instead.map(|Scalar(text)| text.trim().to_owned());
+        let report = |fault: Fault| source.report(fault.within(&path_of(index)));
+        let when = Matcher::compile(written.take_matchers(), placeholders).map_err(report)?;
+        let file::Rule { id: Scalar(id), message: Scalar(message), .. } = written;
+        require_essentials(&id, &message, &when).map_err(report)?;
+        let runtime_programs =
+            watched::programs(written.runtime, written.runtime_programs, &when).map_err(report)?;
+        let unless = exceptions(written.unless, &when, placeholders).map_err(report)?;
+        let trimmed = |Scalar(text): Scalar| text.trim().to_owned();
+        let (instead, replace) = (written.instead.map(trimmed), written.replace.map(trimmed));
         if let Some(fault) = instead.as_deref().and_then(misspelt_placeholder) {
-            return Err(error(&[Step::Key("instead")], fault));
+            return Err(report(Fault::at_key("instead", fault)));
         }
-        let replace = written.replace.map(|Scalar(text)| text.trim().to_owned());
         if let Some(fault) = replace.as_deref().and_then(|text| replacement_fault(text, &when)) {
-            return Err(error(&[Step::Key("replace")], fault));
+            return Err(report(Fault::at_key("replace", fault)));
         }
-        let (message, examples) = (message.trim().into(), written.examples.unwrap_or_default());
         Ok(Self {
             id,
-            message,
+            message: message.trim().into(),
             instead,
             replace,
-            examples,
+            examples: written.examples.unwrap_or_default(),
             when,
             unless,
             shared_unless,
@@ -94,6 +67,7 @@ impl Rule {
         })
     }
 
+    /// `None` if it doesn't hold for `subject`, or if its exceptions excuse all that it holds for.
     pub fn matches(
         &self,
         subject: &Subject,
@@ -123,6 +97,10 @@ impl Rule {
         self.unless.iter().chain(&*self.shared_unless)
     }
 
+    pub fn is_shipped(&self) -> bool {
+        self.source.is_shipped()
+    }
+
     /// Its pack or its file.
     pub fn file(&self) -> &str {
         &self.source.name
@@ -130,20 +108,58 @@ impl Rule {
 
     /// Its pack, or its file and line.
     pub fn origin(&self) -> String {
-        if self.source.is_shipped() {
-            return self.source.name.clone();
+        if self.is_shipped() {
+            return self.file().into();
         }
-        let (line, _) = self.source.position(&[Step::Key("blocks"), Step::Item(self.index)]);
-        format!("{}:{line}", self.source.name)
+        format!("{}:{}", self.file(), self.source.position(&path_of(self.index)).line)
     }
 
     /// An error about what stands at `path` in this rule.
-    pub fn error(&self, path: &[Step], message: String) -> LoadError {
-        self.source.error(&[&[Step::Key("blocks"), Step::Item(self.index)], path].concat(), message)
+    pub fn error(&self, path: &[Segment], message: String) -> LoadError {
+        self.source.error(&[&path_of(self.index), path].concat(), message)
     }
 }
 
-/// Other words in braces are left alone, as advice may hold `{}` or `${name}`.
+/// The way to a rule in its file.
+fn path_of(index: usize) -> [Segment<'static>; 2] {
+    [Segment::Key("blocks"), Segment::Item(index)]
+}
+
+fn require_essentials(id: &str, message: &str, when: &Matcher) -> Result<(), Fault> {
+    for (key, text) in [("id", id), ("message", message)] {
+        if text.trim().is_empty() {
+            return Err(Fault::at_key(key, format!("`{key}` is empty")));
+        }
+    }
+    if when.count() == 0 {
+        let matchers =
+            "program, subcommand, flags, paths, args, stdin, reads, writes, removes or shape";
+        return Err(Fault::new(format!("the rule `{id}` has no matcher: give it {matchers}")));
+    }
+    Ok(())
+}
+
+fn exceptions(
+    written: List<file::Matchers>,
+    when: &Matcher,
+    placeholders: &Placeholders,
+) -> Result<Vec<Matcher>, Fault> {
+    let mut exceptions = Vec::new();
+    for (index, matchers) in written.into_vec().into_iter().enumerate() {
+        let at = [Segment::Key("unless"), Segment::Item(index)];
+        let exception =
+            Matcher::compile(matchers, placeholders).map_err(|fault| fault.within(&at))?;
+        if exception.repeats(when) {
+            let message = "`unless` has no matcher of its own, so it would turn the rule off";
+            return Err(Fault::new(message).within(&at));
+        }
+        exceptions.push(exception);
+    }
+    Ok(exceptions)
+}
+
+/// Finds a near miss such as `{operand}`. Other words in braces are left alone, as advice may hold
+/// `{}` or `${name}`.
 fn misspelt_placeholder(text: &str) -> Option<String> {
     let mut braced = text.split('{').skip(1).filter_map(|rest| rest.split_once('}'));
     braced.find_map(|(word, _)| {
@@ -156,7 +172,7 @@ fn misspelt_placeholder(text: &str) -> Option<String> {
 fn replacement_fault(text: &str, when: &Matcher) -> Option<String> {
     let is_words = shlex::split(text).is_some_and(|words| !words.is_empty());
     if when.programs().is_empty() {
-        Some("`replace` stands in for a program, so the rule needs `program`".into())
+        Some("`replace` takes the place of a program, so the rule needs `program`".into())
     } else if !is_words || text.contains(['\n', ';', '|', '&', '<', '>']) {
         Some("`replace` must be one program, with any arguments that come first".into())
     } else if text.contains("{arguments}") || text.contains("{operands}") {

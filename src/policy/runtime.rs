@@ -1,79 +1,14 @@
-//! The rules with `runtime: true`: which programs they watch, and their verdict on one that is about
-//! to start.
+//! The verdict of the rules with `runtime: true` on a program that a script is about to start.
 
 use std::collections::BTreeSet;
 
-use super::matcher::{Matcher, Question, Subject, disk};
+use super::Policy;
+use super::matcher::{Question, Subject, disk};
 use super::rule::Rule;
 use super::verdict::{Block, Verdict};
-use super::yaml::Step;
-use super::{Policy, file};
+use super::watched::{ELEVATORS, is_name_of};
 use crate::effects::{Context, Invocation};
-use crate::forms::{List, Scalar};
-use crate::programs::Catalog;
 use crate::work::Budget;
-
-/// They give what they run a `PATH` of their own, so it is judged before they start.
-const ELEVATORS: [&str; 3] = ["sudo", "sudo-rs", "doas"];
-
-/// What `enable -a` lists, each between blanks. A script runs these without looking on `PATH`.
-const BUILTINS: &str = " . : [ alias bg bind break builtin caller cd command compgen complete \
-    compopt continue declare dirs disown echo enable eval exec exit export false fc fg getopts hash \
-    help history jobs kill let local logout mapfile popd printf pushd pwd read readarray readonly \
-    return set shift shopt source suspend test times trap true type typeset ulimit umask unalias \
-    unset wait ";
-
-/// The key of a rule that a fault is in, and what it is.
-type Fault = (Step<'static>, String);
-
-/// The programs for which a rule holds at run time. It is an error if that can't work.
-pub fn programs(
-    runtime: Option<Scalar>,
-    listed: &List<Scalar>,
-    when: &Matcher,
-) -> Result<Vec<String>, Fault> {
-    let fault = |message: &str| Err((Step::Key("runtime"), message.into()));
-    match runtime.map(|Scalar(text)| text.to_lowercase()).as_deref() {
-        Some("true") => {}
-        None | Some("false") if listed.is_empty() => return Ok(Vec::new()),
-        None | Some("false") => {
-            return Err((Step::Key("runtime_programs"), "this needs `runtime: true`".into()));
-        }
-        Some(_) => return fault("`runtime` is true or false"),
-    }
-    let cannot = |cause: &str| fault(&format!("`runtime: true` can't work here: {cause}"));
-    if let Some((key, _)) = when.written.iter().find(|(key, _)| matches!(*key, "shape" | "stdin")) {
-        return cannot(&format!("`{key}` is known only from a command's text"));
-    }
-    let names: Vec<String> = if !listed.is_empty() {
-        listed.iter().map(|Scalar(name)| name.clone()).collect()
-    } else if when.programs().iter().all(|program| program.is_literal()) {
-        when.programs().iter().map(|program| program.prefix()).collect()
-    } else {
-        Vec::new()
-    };
-    let is_literal = |name: &String| !name.is_empty() && !name.contains(['/', '*', '?', '{', ' ']);
-    if names.is_empty() || !names.iter().all(is_literal) {
-        return cannot("it needs each program's literal name, in `program` or `runtime_programs`");
-    }
-    match names.iter().find(|name| BUILTINS.contains(&format!(" {name} "))) {
-        Some(name) => cannot(&format!("`{name}` is a builtin, for which no program starts")),
-        None => Ok(names),
-    }
-}
-
-/// Whether a sound rule can hold for what the stand-in for `program` judges.
-pub fn may_watch(rule: &file::Rule, program: &str, catalog: &Catalog) -> bool {
-    let listed =
-        if rule.runtime_programs.is_empty() { &rule.program } else { &rule.runtime_programs };
-    let is_it =
-        |Scalar(name): &Scalar| name.contains(['{', '\\']) || is_name_of(name, program, catalog);
-    rule.runtime.is_some() && (ELEVATORS.contains(&program) || listed.iter().any(is_it))
-}
-
-fn is_name_of(name: &str, program: &str, catalog: &Catalog) -> bool {
-    name == program || catalog.meanings(program).contains(&name)
-}
 
 impl Policy {
     /// The names of the programs to judge as they start.
@@ -81,7 +16,8 @@ impl Policy {
         let ruled = self.rules.iter().flat_map(|rule| &rule.runtime_programs);
         let mut names = BTreeSet::new();
         for name in ruled {
-            names.extend(self.catalog.aliases(name).into_iter().chain([&**name]).map(String::from));
+            names.insert(name.clone());
+            names.extend(self.catalog.aliases(name).into_iter().map(String::from));
         }
         if !names.is_empty() {
             names.extend(ELEVATORS.map(String::from));
@@ -100,7 +36,7 @@ impl Policy {
             names.any(|name| is_elevator || is_name_of(name, first.as_str(), &self.catalog))
         };
         if !is_elevator {
-            // What it starts in its turn is judged then, on facts.
+            // A program that it starts in its turn has a stand-in too, which sees the real arguments.
             effects.invocations.truncate(1);
         }
         // The system's limit on arguments bounds this work.
@@ -130,12 +66,11 @@ mod tests {
     use std::os::unix::fs::{FileTypeExt, symlink};
     use std::path::{Path, PathBuf};
 
-    use crate::policy::load::Places;
+    use crate::policy::Policy;
     use crate::{Context, Environment, Verdict};
 
     fn rule_against(step: &str) -> Option<String> {
-        let (policy, environment) =
-            (Places::nowhere().load().policy.unwrap(), Environment::default());
+        let (policy, environment) = (Policy::built_in(), Environment::default());
         match policy.check_step(step, &Context::new(Path::new("/usr"), &environment)) {
             Verdict::Allow => None,
             Verdict::Block(block) => Some(block.rule().into()),

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::live::has_changed;
-use super::load::{Places, Reading};
-use super::{LoadError, Policy, user_path};
+use super::readings::{Reading, Readings};
+use super::top_files::{TopFiles, user_path};
+use super::{LoadError, Policy, load};
 use crate::home;
 
 /// Paths are `OsString`s here, which JSON can hold even if they aren't UTF-8.
@@ -28,11 +28,11 @@ pub struct Snapshot {
 impl Snapshot {
     /// `policy` was loaded in this process, with `named` as the user's file.
     pub fn of(policy: &Policy, named: Option<&Path>) -> Self {
-        let file = |(path, read): &Reading| (path.into(), read.clone().ok());
+        let file = |Reading { path, contents }: &Reading| (path.into(), contents.clone().ok());
         Self {
             variables: home::variables(),
             path: user_path(named).into(),
-            files: policy.readings.iter().map(file).collect(),
+            files: policy.readings.0.iter().map(file).collect(),
             is_fleeting: policy.is_fleeting(),
         }
     }
@@ -41,18 +41,20 @@ impl Snapshot {
     /// From here on this process takes the server's home folder for its own.
     pub fn load(self, program: &str) -> Result<Policy, LoadError> {
         home::adopt(self.variables);
-        let reading = |(path, bytes): (OsString, Option<Vec<u8>>)| {
-            (PathBuf::from(path), bytes.ok_or(io::ErrorKind::NotFound))
+        let reading = |(path, bytes): (OsString, Option<Vec<u8>>)| Reading {
+            path: path.into(),
+            contents: bytes.ok_or(io::ErrorKind::NotFound),
         };
-        let readings: Vec<Reading> = self.files.into_iter().map(reading).collect();
-        let places = Places::as_found(self.path.into(), &readings);
+        let readings = Readings(self.files.into_iter().map(reading).collect());
+        let mut top_files = TopFiles::of_user(self.path.into());
+        top_files.require_found(&readings);
         if !self.is_fleeting
-            && readings.iter().any(has_changed)
-            && let Ok(policy) = places.load().policy
+            && readings.changed().is_some()
+            && let Ok(policy) = load::whole(&top_files).policy
         {
             return Ok(policy);
         }
-        places.load_for(program, readings)
+        load::for_program(program, &top_files, readings)
     }
 }
 

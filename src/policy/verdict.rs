@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::instead::Instead;
-use super::matcher::Evidence;
+use super::matcher::{Evidence, IfEmpty};
 use super::rule::Rule;
 use crate::effects::Invocation;
 use crate::programs::Lookup;
@@ -36,7 +36,7 @@ pub struct Block {
     remarks: Vec<String>,
 }
 
-/// How what was found stands to the command.
+/// How much of the command the blocked invocation is.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Extent {
     Command,
@@ -45,7 +45,7 @@ enum Extent {
     Step,
 }
 
-/// What comes of putting the stand-ins of the rules into the command.
+/// What comes of putting the replacements of the rules into the command.
 #[derive(Debug)]
 pub enum Offer {
     /// The whole command, ready to send.
@@ -161,7 +161,7 @@ impl fmt::Display for Block {
 /// What the command doesn't show of why it was refused.
 fn notes(invocation: &Invocation, evidence: &Evidence) -> Vec<String> {
     let mut notes = Vec::new();
-    if let Some((argument, path)) = &evidence.if_empty {
+    if let Some(IfEmpty { argument, path }) = &evidence.if_empty {
         let (name, path) = (variable_in(argument), one_line(path));
         notes.push(format!(
             "a value that isn't known here may be empty, which makes this {path}. Write \
@@ -185,11 +185,14 @@ fn notes(invocation: &Invocation, evidence: &Evidence) -> Vec<String> {
     notes
 }
 
-/// The first variable that `argument` names.
+/// The variable that may be empty in `argument`: `dir` in `"$HOME/${dir}"`.
 fn variable_in(argument: &str) -> &str {
-    let names = argument.split('$').skip(1).map(|rest| {
-        let rest = rest.trim_start_matches('{');
-        &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len())]
-    });
-    names.into_iter().find(|name| !matches!(*name, "" | "HOME" | "PWD")).unwrap_or("DIR")
+    for after_dollar in argument.split('$').skip(1) {
+        let rest = after_dollar.trim_start_matches('{');
+        let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());
+        if !matches!(&rest[..end], "" | "HOME" | "PWD") {
+            return &rest[..end];
+        }
+    }
+    "DIR"
 }

@@ -1,36 +1,52 @@
 //! Reads the YAML of a policy or of `programs.yaml`, and finds the line of anything in it.
 
-use std::cell::Cell;
-use std::collections::HashSet;
+mod reword;
+mod scan;
+
+pub use scan::{MAX_BYTES, Segment};
+
+use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
+use serde::de::DeserializeOwned;
 
-use super::diagnostic::{LoadError, unknown};
+use super::diagnostic::{LoadError, Position};
 use crate::forms::Scalar;
 use crate::shipped::Shipped;
-
-/// The most bytes in a policy with its includes, also after its aliases are expanded.
-pub const MAX_BYTES: usize = 4 << 20;
-
-/// Keys with which people try to make a policy ask.
-const ASKING: &[&str] = &["ask", "confirm", "prompt", "approve", "approval", "permission"];
 
 /// The text of one file.
 #[derive(Debug)]
 pub struct Source {
     /// Its path, or a pack's name.
     pub name: String,
-    pub text: std::borrow::Cow<'static, str>,
+    pub text: Cow<'static, str>,
     shipped: Option<&'static Shipped>,
 }
 
-/// One step on the way to a value.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Step<'a> {
-    Key(&'a str),
-    /// Where one value stands in place of a list, this finds that value.
-    Item(usize),
+/// What is wrong with a value, and the way to it from the part of the file that was being compiled.
+pub struct Fault {
+    path: Vec<Segment<'static>>,
+    message: String,
+}
+
+impl Fault {
+    /// Of that part as a whole.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { path: Vec::new(), message: message.into() }
+    }
+
+    pub fn at_key(key: &'static str, message: impl Into<String>) -> Self {
+        Self::new(message).within(&[Segment::Key(key)])
+    }
+
+    pub fn at_item(key: &'static str, index: usize, message: impl Into<String>) -> Self {
+        Self::new(message).within(&[Segment::Key(key), Segment::Item(index)])
+    }
+
+    /// The same fault, as seen from further out: `outer` leads to where its path started.
+    pub fn within(self, outer: &[Segment<'static>]) -> Self {
+        Self { path: [outer, &self.path].concat(), ..self }
+    }
 }
 
 impl Source {
@@ -54,6 +70,7 @@ impl Source {
         self.shipped.is_some()
     }
 
+    /// A shipped file comes from its JSON form, into the same types as any other.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, LoadError> {
         if let Some(shipped) = self.shipped {
             return Ok(shipped.read());
@@ -65,9 +82,11 @@ impl Source {
                 self.error_at_offset(0, "the file is empty: it needs at least `version: 1`")
             );
         }
-        self.scan(None)
-            .and_then(|()| serde_yaml::from_str(&self.text))
-            .map_err(|error| self.reword(&error))
+        let parsed = scan::check(&self.text).and_then(|()| serde_yaml::from_str(&self.text));
+        parsed.map_err(|error| {
+            let (position, message) = reword::explain(&self.text, &error);
+            LoadError::at(&self.name, &self.text, position, message)
+        })
     }
 
     pub fn require_version(&self, Scalar(version): &Scalar) -> Result<(), LoadError> {
@@ -75,194 +94,24 @@ impl Source {
             return Ok(());
         }
         let message = format!("unknown version `{version}`: this forge-bash reads version 1");
-        Err(self.error(&[Step::Key("version")], message))
+        Err(self.error(&[Segment::Key("version")], message))
     }
 
     /// An error about the value at `path`.
-    pub fn error(&self, path: &[Step], message: impl fmt::Display) -> LoadError {
+    pub fn error(&self, path: &[Segment], message: impl fmt::Display) -> LoadError {
         LoadError::at(&self.name, &self.text, self.position(path), message)
     }
 
-    /// The line and column of the value at `path`.
-    pub fn position(&self, path: &[Step]) -> (usize, usize) {
-        // The YAML library tells a position only in an error, so one is raised on arrival.
-        let location = self.scan(Some(path)).err().and_then(|error| error.location());
-        location.map_or((1, 1), |at| (at.line(), at.column()))
+    pub fn report(&self, Fault { path, message }: Fault) -> LoadError {
+        self.error(&path, message)
     }
 
-    fn scan(&self, target: Option<&[Step]>) -> Result<(), serde_yaml::Error> {
-        Scan { target, room: &Cell::new(MAX_BYTES) }
-            .deserialize(serde_yaml::Deserializer::from_str(&self.text))
+    /// Where the value at `path` starts.
+    pub fn position(&self, path: &[Segment]) -> Position {
+        scan::find(&self.text, path).map_or(Position::START, Position::from)
     }
 
     fn error_at_offset(&self, offset: usize, message: &str) -> LoadError {
-        let before = &self.text[..offset];
-        let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
-        LoadError::at(&self.name, &self.text, (before.matches('\n').count() + 1, column), message)
-    }
-
-    /// Puts the library's message in a policy's terms.
-    fn reword(&self, error: &serde_yaml::Error) -> LoadError {
-        let position = error.location().map_or((1, 1), |at| (at.line(), at.column()));
-        let line = self.text.lines().nth(position.0.saturating_sub(1)).unwrap_or_default();
-        let indent = &line[..line.len() - line.trim_start().len()];
-        let full = error.to_string();
-        let message =
-            full.replacen(&format!(" at line {} column {}", position.0, position.1), "", 1);
-        // It starts with the path to the value, which the position makes needless.
-        let message = message
-            .split_once(": ")
-            .filter(|(path, _)| !path.contains(' '))
-            .map_or(&*message, |(_, rest)| rest);
-        let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-        let message = match &quoted[..] {
-            _ if indent.contains('\t') => {
-                "this line is indented with tabs, which YAML forbids: use spaces".into()
-            }
-            _ if !indent.is_ascii() => {
-                "this line is indented with no-break spaces: use plain ones".into()
-            }
-            [key, known @ ..] if message.starts_with("unknown field") => unknown_key(key, known),
-            [value, known @ ..] if message.starts_with("unknown variant") => {
-                unknown("value", value, known)
-            }
-            [key] if message.starts_with("missing field") => format!("`{key}` is missing"),
-            _ if message.starts_with("mapping values are not allowed") => {
-                "unexpected `:`: check the indentation, and quote a value that has `: ` in it"
-                    .into()
-            }
-            _ if message.contains("more than one document") => {
-                let second = self.text.rfind("\n---").map_or(0, |at| at + 1);
-                return self.error_at_offset(second, "`---` starts a second document: take it out");
-            }
-            _ if message.starts_with("repetition limit") => BOMB.into(),
-            _ if message.contains("while scanning an alias")
-                || message.starts_with("unknown anchor") =>
-            {
-                format!("{message}; a glob that starts with * needs quotes")
-            }
-            _ if message.starts_with("invalid type: map, expected a string") => {
-                "expected text: a value with `: ` or `{…}` in it needs quotes".into()
-            }
-            _ => message.into(),
-        };
-        LoadError::at(&self.name, &self.text, position, message)
-    }
-}
-
-fn unknown_key(key: &str, known: &[&str]) -> String {
-    if key.split(['_', '-']).any(|word| ASKING.contains(&word)) {
-        let advice = "a policy only blocks, and forge-bash never asks. Block the command, or leave it allowed";
-        return format!("there is no `{key}`: {advice}");
-    }
-    unknown("key", key, known)
-}
-
-const BOMB: &str = "its aliases expand to more than the limit of 4 MiB";
-
-/// A pass over any YAML that fails on what no policy may hold, or on arriving at `target`.
-#[derive(Clone, Copy)]
-struct Scan<'a> {
-    /// The rest of the way, while the scan is on it.
-    target: Option<&'a [Step<'a>]>,
-    room: &'a Cell<usize>,
-}
-
-impl Scan<'_> {
-    fn visit<E: de::Error>(self, bytes: usize, is_list: bool) -> Result<(), E> {
-        match self.target {
-            Some([]) => return Err(E::custom("arrived")),
-            Some([Step::Item(_)]) if !is_list => return Err(E::custom("arrived")),
-            _ => {}
-        }
-        self.room.set(self.room.get().checked_sub(bytes + 1).ok_or_else(|| E::custom(BOMB))?);
-        Ok(())
-    }
-
-    fn step(self, fits: impl Fn(&Step) -> bool) -> Self {
-        let next = self.target.and_then(<[_]>::split_first).filter(|(step, _)| fits(step));
-        Self { target: next.map(|(_, rest)| rest), ..self }
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for Scan<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-macro_rules! visit_scalars {
-    ($($method:ident: $type:ty),*) => {
-        $(fn $method<E: de::Error>(self, _: $type) -> Result<(), E> {
-            self.visit(0, false)
-        })*
-    };
-}
-
-impl<'de> Visitor<'de> for Scan<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("plain YAML (a value that starts with ! needs quotes)")
-    }
-
-    visit_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64);
-
-    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
-        self.visit(0, false)
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
-        self.visit(text.len(), false)
-    }
-
-    fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        self.visit(0, true)?;
-        let mut index = 0;
-        while items.next_element_seed(self.step(|step| *step == Step::Item(index)))?.is_some() {
-            index += 1;
-        }
-        Ok(())
-    }
-
-    fn visit_map<A: de::MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
-        self.visit(0, false)?;
-        if let Some([Step::Item(_), rest @ ..]) = self.target {
-            self.target = Some(rest);
-        }
-        let mut seen = HashSet::new();
-        while let Some(key) = map.next_key_seed(Key(&mut seen))? {
-            Scan { target: None, ..self }.visit(key.len(), false)?;
-            map.next_value_seed(self.step(|step| matches!(step, Step::Key(name) if *name == key)))?;
-        }
-        Ok(())
-    }
-}
-
-/// A key of a mapping, given those before it.
-struct Key<'a>(&'a mut HashSet<String>);
-
-impl<'de> DeserializeSeed<'de> for Key<'_> {
-    type Value = String;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<String, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl Visitor<'_> for Key<'_> {
-    type Value = String;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    fn visit_str<E: de::Error>(self, key: &str) -> Result<String, E> {
-        if !self.0.insert(key.into()) {
-            return Err(E::custom(format!("duplicate key `{key}`: merge the two into one")));
-        }
-        Ok(key.into())
+        LoadError::at(&self.name, &self.text, Position::of_offset(&self.text, offset), message)
     }
 }

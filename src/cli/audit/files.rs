@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use chrono::SecondsFormat;
 use serde_json::json;
 
-use super::remark;
-use super::table::time;
-use crate::audit::Record;
+use super::records::remark;
+use super::table::{time, timestamp};
+use crate::audit::{EventKind, Record};
 use crate::show::{visible, visible_json};
 
 /// A longer path pushes its own row's command to the right, and no other.
@@ -24,7 +23,8 @@ pub struct Files {
 
 impl Files {
     pub fn add(&mut self, mut record: Record) {
-        if record.event != "start" {
+        // Input that was judged as a command, as for a nested shell, is one too.
+        if record.event != EventKind::Start && !record.checked {
             return;
         }
         if record.writes.is_none() || record.more_writes {
@@ -35,28 +35,32 @@ impl Files {
         self.last.extend(paths.into_iter().map(|path| (path, record.clone())));
     }
 
-    pub fn print(&self, json: bool, out: &mut impl Write) -> io::Result<()> {
+    pub fn print_json(&self, out: &mut impl Write) -> io::Result<()> {
+        for (path, record) in &self.last {
+            let row = json!({
+                "path": path, "ts": timestamp(record.ts), "id": record.id,
+                "command": record.command, "cwd": record.cwd,
+            });
+            writeln!(out, "{}", visible_json(&row.to_string()))?;
+        }
+        self.state_limits(out)
+    }
+
+    pub fn print_table(&self, out: &mut impl Write) -> io::Result<()> {
         let lengths = self.last.keys().map(|path| path.chars().count());
         let width = lengths.filter(|length| *length <= PATH_WIDTH).max().unwrap_or(0);
-        if !json && !self.last.is_empty() {
+        if !self.last.is_empty() {
             writeln!(out, "{:19}  {:width$}  COMMAND", "TIME", "PATH")?;
         }
         for (path, record) in &self.last {
-            let command = record.command.as_deref().unwrap_or_default();
-            if json {
-                let ts = record.ts.to_rfc3339_opts(SecondsFormat::Millis, true);
-                let row = json!({"path": path, "ts": ts, "id": record.id, "command": command, "cwd": record.cwd});
-                writeln!(out, "{}", visible_json(&row.to_string()))?;
-            } else {
-                writeln!(
-                    out,
-                    "{}  {:width$}  {}",
-                    time(record.ts),
-                    visible(path),
-                    visible(command)
-                )?;
-            }
+            let command = visible(record.command.as_deref().unwrap_or_default());
+            writeln!(out, "{}  {:width$}  {command}", time(record.ts), visible(path))?;
         }
+        self.state_limits(out)
+    }
+
+    /// On stderr, after all that is in `out`.
+    fn state_limits(&self, out: &mut impl Write) -> io::Result<()> {
         out.flush()?;
         remark(
             "this is only what the commands' text showed: not what scripts and builds changed, nor whether a step ran",

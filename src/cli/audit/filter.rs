@@ -31,8 +31,12 @@ impl Filter {
             && self.grep.as_ref().is_none_or(|pattern| pattern.is_match(text))
     }
 
+    pub fn asks_for_outcome(&self) -> bool {
+        self.failed || self.blocked
+    }
+
     pub fn admits_outcome(&self, outcome: &Outcome) -> bool {
-        !(self.failed || self.blocked)
+        !self.asks_for_outcome()
             || (self.failed && outcome.failed())
             || (self.blocked && matches!(outcome, Outcome::Blocked { .. }))
     }

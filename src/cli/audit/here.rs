@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::audit::Record;
+use crate::audit::{EventKind, Record};
 use crate::project::Project;
 
 /// It must see every record in order, as a `finish` or a `signal` names no directory.
@@ -29,7 +29,7 @@ impl Here {
         };
         let is_here = self.project.holds(Path::new(cwd))
             || record.project.as_ref().is_some_and(|root| Path::new(root) == self.project.root());
-        if record.event == "start" {
+        if record.event == EventKind::Start {
             if is_here {
                 self.running.extend(id.clone());
                 self.sessions.extend(session.clone());

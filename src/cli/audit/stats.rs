@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::audit::{Entry, Outcome};
+use crate::audit::{Activity, Outcome};
 use crate::show::{duration, visible, visible_json};
 
 /// `commands` is the sum of the four that follow it.
@@ -24,9 +24,9 @@ pub struct Stats {
 }
 
 impl Stats {
-    pub fn count(&mut self, entry: &Entry) {
-        match &entry.outcome {
-            Outcome::Finished { reason, .. } if entry.outcome.failed() => {
+    pub fn count(&mut self, activity: &Activity) {
+        match &activity.outcome {
+            Outcome::Finished { reason, .. } if activity.outcome.failed() => {
                 self.failed += 1;
                 tally(&mut self.by_reason, reason.as_ref());
             }
@@ -41,15 +41,16 @@ impl Stats {
             }
         }
         self.commands += 1;
-        self.total_ms = self.total_ms.saturating_add(entry.ms.unwrap_or(0));
-        self.longest_ms = self.longest_ms.max(entry.ms.unwrap_or(0));
-        tally(&mut self.by_tool, entry.tool.as_ref());
+        self.total_ms = self.total_ms.saturating_add(activity.ms.unwrap_or(0));
+        self.longest_ms = self.longest_ms.max(activity.ms.unwrap_or(0));
+        tally(&mut self.by_tool, activity.tool.as_ref());
     }
 
-    pub fn print(&self, json: bool, out: &mut impl Write) -> io::Result<()> {
-        if json {
-            return writeln!(out, "{}", visible_json(&serde_json::to_string(self)?));
-        }
+    pub fn print_json(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "{}", visible_json(&serde_json::to_string(self)?))
+    }
+
+    pub fn print_table(&self, out: &mut impl Write) -> io::Result<()> {
         let none = &BTreeMap::new();
         let rows = [
             ("commands", self.commands.to_string(), &self.by_tool),

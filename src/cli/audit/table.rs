@@ -1,26 +1,28 @@
-//! Entries as rows for a person, with nothing in them that a terminal would act on.
+//! Activities as rows for a person, with nothing in them that a terminal would act on.
 
 use std::io::{self, Write};
 
-use chrono::{DateTime, Local, Utc};
+use chrono::{DateTime, Local, SecondsFormat, Utc};
 
-use crate::audit::{Entry, Outcome};
+use crate::audit::{Activity, Outcome};
 use crate::show::{duration, visible};
 
 /// Columns have fixed widths, because rows are printed before the rest are known.
 #[derive(Default)]
 pub struct Table {
-    begun: bool,
+    has_header: bool,
+    /// The rows are of what is happening now, so a command without an end is still running.
+    pub is_live: bool,
 }
 
 impl Table {
-    /// A `fresh` entry was written just now, so a command without an end is still running.
-    pub fn row(&mut self, entry: &Entry, fresh: bool, out: &mut impl Write) -> io::Result<()> {
-        if !std::mem::replace(&mut self.begun, true) {
+    pub fn row(&mut self, activity: &Activity, out: &mut impl Write) -> io::Result<()> {
+        if !self.has_header {
+            self.has_header = true;
             line(["TIME", "RESULT", "TOOK", "WHERE", "COMMAND"], out)?;
         }
-        let result = match &entry.outcome {
-            Outcome::Unfinished if fresh => "running".into(),
+        let result = match &activity.outcome {
+            Outcome::Unfinished if self.is_live => "running".into(),
             Outcome::Unfinished => "unfinished".into(),
             Outcome::Finished { reason: Some(reason), .. } => reason.clone(),
             Outcome::Finished { exit: Some(code), .. } => format!("exit {code}"),
@@ -32,19 +34,24 @@ impl Table {
             Outcome::Reloaded => "policy reloaded".into(),
             Outcome::Rejected => "policy rejected".into(),
         };
-        let place = last_characters(entry.cwd.as_deref().unwrap_or(""), 24);
-        let command = match &entry.session {
-            Some(session) => format!("[{session}] {}", entry.text),
-            None => entry.text.clone(),
+        let directory = last_characters(activity.cwd.as_deref().unwrap_or(""), 24);
+        let command = match &activity.session {
+            Some(session) => format!("[{session}] {}", activity.text),
+            None => activity.text.clone(),
         };
-        let took = entry.ms.map(duration).unwrap_or_default();
-        line([&time(entry.time), &result, &took, &place, &command], out)
+        let took = activity.ms.map(duration).unwrap_or_default();
+        line([&time(activity.time), &result, &took, &directory, &command], out)
     }
 }
 
 fn line(cells: [&str; 5], out: &mut impl Write) -> io::Result<()> {
-    let [time, result, took, place, command] = cells.map(visible);
-    writeln!(out, "{time:19}  {result:15} {took:>7}  {place:24}  {command}")
+    let [time, result, took, directory, command] = cells.map(visible);
+    writeln!(out, "{time:19}  {result:15} {took:>7}  {directory:24}  {command}")
+}
+
+/// As a record has it, for JSON.
+pub fn timestamp(time: DateTime<Utc>) -> String {
+    time.to_rfc3339_opts(SecondsFormat::Millis, true)
 }
 
 pub fn time(time: DateTime<Utc>) -> String {

@@ -1,7 +1,7 @@
 //! The host's files beside the user's, which no test of the binary can place.
 
 use super::*;
-use crate::policy::AuditSettings;
+use crate::audit::AuditSettings;
 use crate::{Context, Environment, Verdict};
 
 /// Loads from `host/` and `user/` in a folder that holds these files.
@@ -12,8 +12,8 @@ fn load_files(files: &[(&str, &str)]) -> Policy {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, text).unwrap();
     }
-    let place = |name| Place { path: folder.path().join(name), required: false };
-    Places(["host/policy.yaml", "user/policy.yaml"].map(place)).load().policy.unwrap()
+    let [host, user] = ["host", "user"].map(|name| folder.path().join(name).join("policy.yaml"));
+    whole(&TopFiles::at(host, user)).policy.unwrap()
 }
 
 fn load(host: &str, user: &str) -> Policy {
@@ -41,13 +41,8 @@ fn the_users_policy_only_adds_to_the_hosts() {
     );
     let policy = load(&host, &user);
     assert!(["rm x", "a", "b"].iter().all(|command| blocks(&policy, command)));
-    let expected = AuditSettings {
-        path: "/host.log".into(),
-        beside: Some(format!("/host.uid{}.log", rustix::process::geteuid().as_raw()).into()),
-        rotate_bytes: 1 << 20,
-        keep_days: None,
-        redact: vec![],
-    };
+    let expected =
+        AuditSettings { rotate_bytes: 1 << 20, ..AuditSettings::for_everyone("/host.log".into()) };
     assert_eq!(policy.audit, expected);
 }
 

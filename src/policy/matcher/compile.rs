@@ -2,17 +2,15 @@
 //! off in silence.
 
 use super::Matcher;
-use super::paths::Placeholders;
+use super::path_glob::Placeholders;
+use super::path_matcher::{PathKey, PathMatcher};
 use super::pattern::Pattern;
-use super::touch::{Kind, Touch};
+use super::subject::Subcommand;
 use crate::forms::{List, Scalar};
 use crate::policy::diagnostic::bad_glob;
 use crate::policy::file::Matchers;
-use crate::policy::yaml::Step;
+use crate::policy::yaml::Fault;
 use crate::text::Name;
-
-/// Where in the matchers a fault is, and what it is.
-type Fault = (Vec<Step<'static>>, String);
 
 /// Rejects what word processors and lists without brackets leave in a name.
 fn plain_name(text: &str) -> Result<Vec<Name>, String> {
@@ -42,26 +40,18 @@ fn program(text: &str) -> Result<Vec<Name>, String> {
     Ok(names)
 }
 
-fn subcommand(text: &str) -> Result<Vec<Vec<Name>>, String> {
-    const MOST: usize = 1000;
-    let mut sequences = vec![Vec::new()];
+fn subcommand(text: &str) -> Result<Subcommand, String> {
+    let mut words = Vec::new();
     for word in text.split_whitespace() {
         if word.starts_with('-') && word.parse::<i64>().is_err() {
             return Err(format!("`{word}` is a flag: put it in `flags`"));
         }
-        let names = plain_name(word)?;
-        if names.len() * sequences.len() > MOST {
-            return Err(bad_glob("its braces give too many patterns".into()));
-        }
-        let extend = |before: &Vec<Name>| -> Vec<_> {
-            names.iter().map(|name| [before, std::slice::from_ref(name)].concat()).collect()
-        };
-        sequences = sequences.iter().flat_map(extend).collect();
+        words.push(plain_name(word)?);
     }
-    Ok(sequences)
+    Ok(words)
 }
 
-fn flag(text: &str) -> Result<Vec<String>, String> {
+fn flag(text: &str) -> Result<String, String> {
     if !text.starts_with('-') || text.trim_start_matches('-').is_empty() {
         return Err(format!(
             "`{text}` is no flag: write it with plain dashes, as in -f or --force"
@@ -70,55 +60,57 @@ fn flag(text: &str) -> Result<Vec<String>, String> {
     if text.contains([' ', ',', '=', '*', '|']) {
         return Err("a flag is one name: several take a list, [-f, --force], and a value or a pattern takes `args`".into());
     }
-    Ok(vec![text.into()])
+    Ok(text.into())
+}
+
+/// Rejects `program: git` with `subcommand: git push`.
+fn require_no_program_in_subcommand(written: &Matchers) -> Result<(), Fault> {
+    let is_program = |word: &str| written.program.iter().any(|Scalar(own)| own == word);
+    for (index, Scalar(text)) in written.subcommand.iter().enumerate() {
+        if text.split_once(' ').is_some_and(|(first, _)| is_program(first)) {
+            let message = "a subcommand starts after the program's name: leave that out";
+            return Err(Fault::at_item("subcommand", index, message));
+        }
+    }
+    Ok(())
 }
 
 impl Matcher {
     pub fn compile(written: Matchers, placeholders: &Placeholders) -> Result<Self, Fault> {
-        let pattern = |text: &str| Ok(vec![Pattern::new(text)?]);
-        let is_program = |word: &str| written.program.iter().any(|Scalar(own)| own == word);
-        let repeats = |Scalar(text): &Scalar| {
-            text.split_once(' ').is_some_and(|(first, _)| is_program(first))
-        };
-        if let Some(index) = written.subcommand.iter().position(repeats) {
-            let message = "a subcommand starts after the program's name: leave that out";
-            return Err((vec![Step::Key("subcommand"), Step::Item(index)], message.into()));
-        }
+        require_no_program_in_subcommand(&written)?;
         let mut matcher = Self::default();
-        matcher.programs = matcher.key("program", written.program, program)?;
-        matcher.subcommands = matcher.key("subcommand", written.subcommand, subcommand)?;
-        matcher.flags = matcher.key("flags", written.flags, flag)?;
-        matcher.args = matcher.key("args", written.args, pattern)?;
-        matcher.stdin = matcher.key("stdin", written.stdin, pattern)?;
-        for (key, kind, values) in [
-            ("paths", Kind::Operand, written.paths),
-            ("reads", Kind::Read, written.reads),
-            ("writes", Kind::Written, written.writes),
-            ("removes", Kind::Removed, written.removes),
+        let programs = matcher.compile_key("program", written.program, program)?;
+        matcher.programs = programs.into_iter().flatten().collect();
+        matcher.subcommands = matcher.compile_key("subcommand", written.subcommand, subcommand)?;
+        matcher.flags = matcher.compile_key("flags", written.flags, flag)?;
+        matcher.args = matcher.compile_key("args", written.args, Pattern::new)?;
+        matcher.stdin = matcher.compile_key("stdin", written.stdin, Pattern::new)?;
+        for (key, values) in [
+            (PathKey::Paths, written.paths),
+            (PathKey::Reads, written.reads),
+            (PathKey::Writes, written.writes),
+            (PathKey::Removes, written.removes),
         ] {
-            if values.0.is_some() {
-                let globs = matcher.key(key, values, |glob| placeholders.compile(glob))?;
-                matcher.touches.push(Touch { kind, globs });
+            if values.is_given() {
+                let globs =
+                    matcher.compile_key(key.name(), values, |glob| placeholders.compile(glob))?;
+                let globs = globs.into_iter().flatten().collect();
+                matcher.on_paths.push(PathMatcher { key, globs });
             }
         }
         matcher.shapes = written.shape.to_vec();
-        matcher.note(
-            "shape",
-            written.shape.0.map(|shapes| shapes.iter().map(ToString::to_string).collect()),
-        )?;
-        matcher.is_local = written.scope.0.is_some();
-        matcher.note(
-            "scope",
-            written.scope.0.map(|scopes| scopes.iter().map(|_| "local".into()).collect()),
-        )?;
+        matcher.keep_written("shape", written.shape, |shape| shape.to_string())?;
+        matcher.is_local = written.scope.is_given();
+        matcher.keep_written("scope", written.scope, |_| "local".into())?;
         Ok(matcher)
     }
 
-    fn key<T>(
+    /// Compiles each value of `key`, and keeps them as they are written.
+    fn compile_key<T>(
         &mut self,
         key: &'static str,
         values: List<Scalar>,
-        compile: impl Fn(&str) -> Result<Vec<T>, String>,
+        compile: impl Fn(&str) -> Result<T, String>,
     ) -> Result<Vec<T>, Fault> {
         let mut compiled = Vec::new();
         for (index, Scalar(text)) in values.iter().enumerate() {
@@ -130,24 +122,26 @@ impl Matcher {
                 // A block scalar ends in a newline that nobody means.
                 compile(text.trim_end_matches('\n'))
             };
-            compiled
-                .extend(one.map_err(|message| (vec![Step::Key(key), Step::Item(index)], message))?);
+            compiled.push(one.map_err(|message| Fault::at_item(key, index, message))?);
         }
-        self.note(
-            key,
-            values.0.map(|values| values.into_iter().map(|Scalar(text)| text).collect()),
-        )?;
+        self.keep_written(key, values, |Scalar(text)| text)?;
         Ok(compiled)
     }
 
-    fn note(&mut self, key: &'static str, values: Option<Vec<String>>) -> Result<(), Fault> {
-        if values.as_ref().is_some_and(Vec::is_empty) {
-            return Err((
-                vec![Step::Key(key)],
-                format!("`{key}` is an empty list, which matches nothing"),
-            ));
+    fn keep_written<T>(
+        &mut self,
+        key: &'static str,
+        values: List<T>,
+        spell: impl Fn(T) -> String,
+    ) -> Result<(), Fault> {
+        if !values.is_given() {
+            return Ok(());
         }
-        self.written.extend(values.map(|values| (key, values)));
+        if values.is_empty() {
+            let message = format!("`{key}` is an empty list, which matches nothing");
+            return Err(Fault::at_key(key, message));
+        }
+        self.written.push((key, values.into_vec().into_iter().map(spell).collect()));
         Ok(())
     }
 }

@@ -8,26 +8,28 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Component, Path, PathBuf};
 
 use crate::effects::Invocation;
-use crate::policy::is_system_root;
+use crate::policy::roots::is_system_root;
 use crate::programs::{Access, Use};
 use crate::text::{Hole, Reach, Text};
 
-/// `accesses` with each path under all its true names, and with the folders that they cover.
-pub fn facts(accesses: Vec<Access>, invocation: &Invocation) -> Vec<Access> {
+/// `accesses` with each path under all the names that links give it. The shell has expanded `dir/*`
+/// by now, so a folder whose entries are all among them is added too.
+pub fn true_paths(accesses: Vec<Access>, invocation: &Invocation) -> Vec<Access> {
     let removed = removed_as_links(invocation);
-    let mut facts = Vec::new();
+    let mut found = Vec::new();
     let mut folders: HashMap<(PathBuf, Use), HashSet<Box<OsStr>>> = HashMap::new();
     for access in accesses {
         let Some(written) = absolute(&access.path, invocation) else {
-            // As in `sudo sh -c 'rm -r /etc/*'`. What an unknown value may be is only a guess.
+            // A glob stays, as in `sudo sh -c 'rm -r /etc/*'`. A path with an unknown value goes,
+            // because nothing is refused on a guess at run time.
             if !access.path.has(Hole::Unknown) && !access.path.has(Hole::Anything) {
-                facts.push(access);
+                found.push(access);
             }
             continue;
         };
-        let entry = entry(&written);
+        let entry = directory_entry(&written);
         let is_picked = matches!(access.reach, Reach::Named(_));
-        if let (Some(folder), Some(name), false) = (entry.parent(), entry.file_name(), is_picked) {
+        if !is_picked && let (Some(folder), Some(name)) = (entry.parent(), entry.file_name()) {
             folders.entry((folder.into(), access.usage)).or_default().insert(name.into());
         }
         let mut names = vec![entry];
@@ -42,14 +44,14 @@ pub fn facts(accesses: Vec<Access>, invocation: &Invocation) -> Vec<Access> {
             name_device(&written, &mut names);
         }
         names.dedup();
-        facts.extend(names.iter().map(|name| Access { path: text(name), ..access.clone() }));
+        found.extend(names.iter().map(|name| Access { path: text(name), ..access.clone() }));
     }
     for ((folder, usage), names) in folders {
         if is_covered(&folder, &names) {
-            facts.push(Access::file(text(&folder), usage));
+            found.push(Access::file(text(&folder), usage));
         }
     }
-    facts
+    found
 }
 
 /// If it is given every file of a tree, as by `find DIR -type f | xargs rm`, adds the word that
@@ -60,7 +62,7 @@ pub fn name_emptied_tree(invocation: &mut Invocation) {
     if written.windows(2).all(|pair| pair[0].parent() == pair[1].parent()) {
         return;
     }
-    let files: HashSet<PathBuf> = written.iter().map(|path| entry(path)).collect();
+    let files: HashSet<PathBuf> = written.iter().map(|path| directory_entry(path)).collect();
     let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
     let top = files.iter().next().and_then(|file| file.ancestors().find(holds_all));
     if let Some(top) = top.filter(|top| has_no_file_but(top, &files)) {
@@ -98,7 +100,7 @@ fn absolute(path: &Text, invocation: &Invocation) -> Option<PathBuf> {
 }
 
 /// The directory entry that `path` names. A link at its end is followed only before a slash.
-fn entry(path: &Path) -> PathBuf {
+fn directory_entry(path: &Path) -> PathBuf {
     let spelled = path.to_string_lossy();
     let real = match (path.parent(), path.file_name()) {
         (Some(folder), Some(name)) if !spelled.ends_with('/') && !spelled.ends_with("/.") => {
@@ -109,7 +111,8 @@ fn entry(path: &Path) -> PathBuf {
     real.unwrap_or_else(|_| path.into())
 }
 
-/// A block device is one by its kind, wherever it lies, and what is only named like one is none.
+/// Makes rules on `/dev` go by what `path` is: a block device gets its name in `/dev/block` wherever
+/// it lies, and a path in `/dev` that is no device loses its name there.
 fn name_device(path: &Path, names: &mut Vec<PathBuf>) {
     match path.metadata() {
         Ok(file) if file.file_type().is_block_device() => {
@@ -127,7 +130,6 @@ fn name_device(path: &Path, names: &mut Vec<PathBuf>) {
 ///
 /// One name alone is more often meant, as in `rm -r /opt/app` where `/opt` holds nothing else.
 fn is_covered(folder: &Path, names: &HashSet<Box<OsStr>>) -> bool {
-    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
     // Arguments that aren't UTF-8 have come here with replacement characters.
     let is_named = |name: &OsStr| names.contains(OsStr::new(&*name.to_string_lossy()));
     let entries = || fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());
@@ -135,14 +137,24 @@ fn is_covered(folder: &Path, names: &HashSet<Box<OsStr>>) -> bool {
         let first: Vec<_> = entries().take(2).collect();
         return matches!(&first[..], [only] if is_named(only)) && !is_system_root(folder);
     }
-    [false, true].into_iter().any(|hidden| {
-        let mut kind = entries().filter(|name| is_hidden(name) == hidden);
-        let count = kind.try_fold(0, |count, name| is_named(&name).then_some(count + 1));
-        count.is_some_and(|count| count > 1)
-    })
+    let has_all_of = |is_wanted: fn(&OsStr) -> bool| {
+        let mut count = 0;
+        for name in entries().filter(|name| is_wanted(name)) {
+            if !is_named(&name) {
+                return false;
+            }
+            count += 1;
+        }
+        count > 1
+    };
+    has_all_of(|name| !is_hidden(name)) || has_all_of(is_hidden)
 }
 
-/// It stops at the first other file, so it reads little more than `files` name.
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+/// Whether `files` are all the files below `top`. It stops at the first other one, so it reads little more than `files` name.
 fn has_no_file_but(top: &Path, files: &HashSet<PathBuf>) -> bool {
     let mut folders = vec![top.to_owned()];
     let mut has_file = false;

@@ -2,32 +2,33 @@
 
 mod compile;
 pub mod disk;
-mod paths;
+mod path_glob;
+mod path_matcher;
 mod pattern;
 mod subject;
-mod touch;
 
-pub use paths::Placeholders;
+pub use path_glob::Placeholders;
+pub use path_matcher::PathKey;
 pub use pattern::regex;
-pub use subject::Subject;
+pub use subject::{IfEmpty, Subject};
 
 use crate::effects::Shape;
 use crate::text::{Hole, Name, Text};
 use crate::work::{Cost, Limit};
+use path_matcher::PathMatcher;
 use pattern::Pattern;
-use subject::Path;
-use touch::{Kind, Touch};
+use subject::{PossiblePath, Subcommand};
 
 /// Each list is "any of", and holds if it is empty.
 #[derive(Debug, Default)]
 pub struct Matcher {
     programs: Vec<Name>,
-    subcommands: Vec<Vec<Name>>,
+    subcommands: Vec<Subcommand>,
     flags: Vec<String>,
     args: Vec<Pattern>,
     stdin: Vec<Pattern>,
     /// All of these must hold.
-    touches: Vec<Touch>,
+    on_paths: Vec<PathMatcher>,
     shapes: Vec<Shape>,
     is_local: bool,
     /// Each key with its values, as written.
@@ -37,8 +38,7 @@ pub struct Matcher {
 /// What a match rests on, where the refusal should say so.
 #[derive(Default)]
 pub struct Evidence {
-    /// The argument that matched, and the path that it is if its unknown values are empty.
-    pub if_empty: Option<(String, String)>,
+    pub if_empty: Option<IfEmpty>,
 }
 
 /// What a matcher is asked.
@@ -57,7 +57,8 @@ impl Question<'_> {
         matches!(self, Self::CouldHold) && texts.into_iter().any(|text| text.has(Hole::Anything))
     }
 
-    fn counts(self, path: &Path) -> bool {
+    /// Whether a match on `path` answers it.
+    fn counts(self, path: &PossiblePath) -> bool {
         match self {
             Self::Holds => path.glob.is_some(),
             Self::CouldHold => true,
@@ -72,11 +73,11 @@ impl Matcher {
         self.written.iter().filter(|(key, _)| *key != "scope").count()
     }
 
-    /// Whether it asks for a certain program and something more of it, so that words which match
-    /// it are that program's command and no chance.
+    /// Whether it asks for more than a program's name, so that words can't match it by chance. Only
+    /// such a rule is tried on a guess: `rm -rf /usr` in `mytool rm -rf /usr`.
     pub fn is_specific(&self) -> bool {
         (!self.programs.is_empty() && self.count() > 1)
-            || self.touches.iter().any(|touch| touch.kind != Kind::Operand)
+            || self.on_paths.iter().any(|matcher| matcher.key != PathKey::Paths)
     }
 
     /// Whether it holds wherever `other` does, because it only repeats what that says.
@@ -88,7 +89,7 @@ impl Matcher {
     }
 
     pub fn has_paths(&self) -> bool {
-        !self.touches.is_empty()
+        !self.on_paths.is_empty()
     }
 
     pub fn programs(&self) -> &[Name] {
@@ -109,14 +110,10 @@ impl Matcher {
             return Ok(None);
         }
         let has_any_words = question.grants(invocation.words.iter().map(|word| &word.text));
-        if !(has_any_words
-            || (self.has_subcommand(subject)?
-                && self.has_flag(subject, question)?
-                && self.may_have_args(subject)?))
-        {
+        if !has_any_words && !self.may_have_words(subject, question)? {
             return Ok(None);
         }
-        let Some(evidence) = self.touched(subject, question, &[])? else { return Ok(None) };
+        let Some(evidence) = self.matches_paths(subject, question, &[])? else { return Ok(None) };
         // Regexes come last, as they may still have to be built.
         let (args, input) = (subject.args(), invocation.input.as_deref());
         let holds = (has_any_words || finds(&self.args, args, subject)?)
@@ -124,7 +121,14 @@ impl Matcher {
         Ok(holds.then_some(evidence))
     }
 
-    /// It spares most commands the resolving of their paths, which at run time reads the disk.
+    fn may_have_words(&self, subject: &Subject, question: Question) -> Result<bool, Limit> {
+        Ok(self.has_subcommand(subject)?
+            && self.has_flag(subject, question)?
+            && self.may_have_args(subject)?)
+    }
+
+    /// A cheap test that holds wherever `args` does. It spares most commands the resolving of their
+    /// paths, which at run time reads the disk.
     fn may_have_args(&self, subject: &Subject) -> Result<bool, Limit> {
         for pattern in &self.args {
             for arg in subject.invocation.args() {
@@ -162,7 +166,10 @@ impl Matcher {
     fn has_flag(&self, subject: &Subject, question: Question) -> Result<bool, Limit> {
         (Cost::STEP * self.flags.len() * subject.invocation.words.len()).pay(subject.budget)?;
         // `--force` is no abbreviation of `--force-with-lease` where the rule is about `--force`.
-        let others = if let Question::Excepts(rule) = question { &rule.flags[..] } else { &[] };
+        let others = match question {
+            Question::Excepts(rule) => &rule.flags[..],
+            Question::Holds | Question::CouldHold => &[],
+        };
         let is_given = |flag: &String| subject.arguments().options().has_rule_flag(flag, others);
         Ok(self.flags.is_empty() || self.flags.iter().any(is_given))
     }
@@ -174,14 +181,15 @@ impl Matcher {
         subject: &Subject,
         question: Question,
     ) -> Result<Option<Evidence>, Limit> {
-        let excuses: Vec<&Touch> = exceptions.iter().flat_map(|it| &it.touches).collect();
+        let excuses: Vec<&PathMatcher> = exceptions.iter().flat_map(|it| &it.on_paths).collect();
         if self.has_paths() {
-            return self.touched(subject, question, &excuses);
+            return self.matches_paths(subject, question, &excuses);
         }
-        // With no paths of its own, it is about all those of the kinds that the exceptions name.
-        for Touch { kind, .. } in &excuses {
-            for path in kind.paths(subject)? {
-                if !is_excused(path, *kind, &excuses, subject)? {
+        // A rule with no paths of its own is about all those that its exceptions are about:
+        // `program: rm` with `unless: {removes: /tmp/**}` holds for any other path that is removed.
+        for PathMatcher { key, .. } in &excuses {
+            for path in key.paths(subject)? {
+                if !is_excused(path, *key, &excuses, subject)? {
                     return Ok(Some(Evidence { if_empty: path.if_empty.clone() }));
                 }
             }
@@ -190,34 +198,45 @@ impl Matcher {
     }
 
     /// Whether each matcher on paths holds, for a path that isn't excused.
-    fn touched(
+    fn matches_paths(
         &self,
         subject: &Subject,
         question: Question,
-        excuses: &[&Touch],
+        excuses: &[&PathMatcher],
     ) -> Result<Option<Evidence>, Limit> {
         let mut evidence = Evidence::default();
-        'touches: for touch in &self.touches {
-            for path in touch.kind.paths(subject)?.filter(|path| question.counts(path)) {
-                if touch.names(path, subject)? && !is_excused(path, touch.kind, excuses, subject)? {
-                    evidence.if_empty = evidence.if_empty.or_else(|| path.if_empty.clone());
-                    continue 'touches;
-                }
-            }
-            return Ok(None);
+        for matcher in &self.on_paths {
+            let Some(path) = first_match(matcher, subject, question, excuses)? else {
+                return Ok(None);
+            };
+            evidence.if_empty = evidence.if_empty.or_else(|| path.if_empty.clone());
         }
         Ok(Some(evidence))
     }
 }
 
+fn first_match<'s>(
+    matcher: &PathMatcher,
+    subject: &'s Subject,
+    question: Question,
+    excuses: &[&PathMatcher],
+) -> Result<Option<&'s PossiblePath>, Limit> {
+    for path in matcher.key.paths(subject)?.filter(|path| question.counts(path)) {
+        if matcher.names(path, subject)? && !is_excused(path, matcher.key, excuses, subject)? {
+            return Ok(Some(path));
+        }
+    }
+    Ok(None)
+}
+
 fn is_excused(
-    path: &Path,
-    kind: Kind,
-    excuses: &[&Touch],
+    path: &PossiblePath,
+    rule_key: PathKey,
+    excuses: &[&PathMatcher],
     subject: &Subject,
 ) -> Result<bool, Limit> {
     for excuse in excuses {
-        if excuse.excuses(path, kind, subject)? {
+        if excuse.excuses(path, rule_key, subject)? {
             return Ok(true);
         }
     }

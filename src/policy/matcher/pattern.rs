@@ -37,23 +37,24 @@ fn needle(regex: &Hir) -> String {
     }
 }
 
-/// Whether it has something that can be wrong in spite of sound syntax: a count that makes it too
-/// large (`\w{9999}`), an unknown Unicode class (`\p{Greak}`), or Unicode turned off (`(?-u).`).
-fn may_fail_to_build(written: &str) -> bool {
-    let has_count = written.split('{').skip(1).any(|rest| rest.starts_with(char::is_numeric));
+/// Finds every fault in `written` but its size, with as little work as that takes.
+fn check(written: &str) -> Result<(), String> {
+    // Sound syntax can still name an unknown class (`\p{Greak}`), or match half a character (`(?-u).`).
     let has_class = written.contains(r"\p") || written.contains(r"\P");
-    let turns_flag_off = written
-        .split("(?")
-        .skip(1)
-        .any(|rest| rest.trim_start_matches(char::is_alphabetic).starts_with('-'));
-    has_count || has_class || turns_flag_off
+    let is_flag_off = |rest: &str| rest.trim_start_matches(char::is_alphabetic).starts_with('-');
+    if has_class || written.split("(?").skip(1).any(is_flag_off) {
+        regex_syntax::parse(written).map(drop).map_err(bad_regex)
+    } else {
+        regex_syntax::ast::parse::Parser::new().parse(written).map(drop).map_err(bad_regex)
+    }
 }
 
 impl Pattern {
     pub fn new(written: &str) -> Result<Self, String> {
-        regex_syntax::ast::parse::Parser::new().parse(written).map_err(bad_regex)?;
-        let built =
-            if may_fail_to_build(written) { Some(regex(written)?).into() } else { OnceLock::new() };
+        check(written)?;
+        // A count such as `{9999}` can make a sound regex too large, which only building it shows.
+        let is_counted = written.split('{').skip(1).any(|rest| rest.starts_with(char::is_numeric));
+        let built = if is_counted { Some(regex(written)?).into() } else { OnceLock::new() };
         Ok(Self { written: written.into(), needle: OnceLock::new(), built })
     }
 

@@ -25,13 +25,13 @@ pub struct Subject<'a> {
     is_on_disk: bool,
     name: OnceCell<Option<Name>>,
     arguments: OnceCell<Arguments<'a>>,
-    operands: OnceCell<Result<Vec<Path>, Limit>>,
-    reads: OnceCell<Result<Vec<Path>, Limit>>,
-    writes: OnceCell<Result<Vec<Path>, Limit>>,
+    operands: OnceCell<Result<Vec<PossiblePath>, Limit>>,
+    reads: OnceCell<Result<Vec<PossiblePath>, Limit>>,
+    writes: OnceCell<Result<Vec<PossiblePath>, Limit>>,
 }
 
 /// A path that an argument can stand for.
-pub struct Path {
+pub struct PossiblePath {
     /// `None` if it can be any.
     pub glob: Option<Glob>,
     pub reach: Reach,
@@ -40,28 +40,38 @@ pub struct Path {
     /// The path that the command gives, where this one only follows from it: `a/*` for `a`, or a
     /// copy's destination for a file in it. What excuses that excuses this.
     pub origin: Option<Glob>,
-    /// The argument as written and this path, if it takes an unknown value to be empty.
-    pub if_empty: Option<(String, String)>,
+    /// Set if it takes an unknown value to be empty.
+    pub if_empty: Option<IfEmpty>,
     /// Of matching it against one glob.
     pub cost: Cost,
 }
+
+/// An argument as written, and the path that it is if its unknown values are empty: `"$dir"/*`
+/// and `/*`.
+#[derive(Clone)]
+pub struct IfEmpty {
+    pub argument: String,
+    pub path: String,
+}
+
+/// For each word of a subcommand, the names that it can have: `stash {drop,clear}` has two words.
+pub type Subcommand = Vec<Vec<Name>>;
 
 impl<'a> Subject<'a> {
     pub fn new(invocation: &'a Invocation, catalog: &'a Catalog, budget: &'a Budget) -> Self {
         let program = invocation.program().unwrap_or_default();
         let meanings = catalog.meanings(program.as_str());
-        let (name, arguments, operands, reads, writes) = Default::default();
         Self {
             invocation,
             budget,
             program,
             meanings,
             is_on_disk: false,
-            name,
-            arguments,
-            operands,
-            reads,
-            writes,
+            name: OnceCell::new(),
+            arguments: OnceCell::new(),
+            operands: OnceCell::new(),
+            reads: OnceCell::new(),
+            writes: OnceCell::new(),
         }
     }
 
@@ -84,7 +94,7 @@ impl<'a> Subject<'a> {
 
     pub fn runs(&self, programs: &[Name]) -> bool {
         let name = self.name.get_or_init(|| {
-            // `./*.sh` is no more `mkfs.sh` than any other name that can't be worked out.
+            // `./*.sh` could be `mkfs.sh`, but so could any name that can't be worked out.
             let is_named = !self.invocation.words.is_empty()
                 && !self.program.starts_with_star()
                 && !self.program.has(Hole::Anything);
@@ -120,14 +130,17 @@ impl<'a> Subject<'a> {
     }
 
     /// Whether the operands start with `words`, in some reading of the options.
-    pub fn has_subcommand(&self, words: &[Name]) -> Result<bool, Limit> {
-        // The numbers of its words that the operands so far can have matched.
+    pub fn has_subcommand(&self, words: &Subcommand) -> Result<bool, Limit> {
+        // How many of the words the operands so far have matched. There can be several answers,
+        // since an operand may be an option's value: `x` in `helm -n x uninstall`.
         let mut matched = vec![0];
         for operand in &self.arguments().operands {
-            (Cost::glob(operand.word.text.len()) * matched.len()).pay(self.budget)?;
+            let names: usize = matched.iter().map(|&count| words[count].len()).sum();
+            (Cost::glob(operand.word.text.len()) * names).pay(self.budget)?;
             let name = Name::of(&operand.word.text.shown().as_ref().into());
+            let goes_on = |&&count: &&usize| words[count].iter().any(|word| word.overlaps(&name));
             let mut next: Vec<usize> =
-                matched.iter().filter(|&&n| words[n].overlaps(&name)).map(|n| n + 1).collect();
+                matched.iter().filter(goes_on).map(|count| count + 1).collect();
             if next.contains(&words.len()) {
                 return Ok(true);
             }
@@ -144,7 +157,7 @@ impl<'a> Subject<'a> {
         Ok(false)
     }
 
-    pub fn operands(&self) -> Result<&[Path], Limit> {
+    pub fn operands(&self) -> Result<&[PossiblePath], Limit> {
         let resolved = self.operands.get_or_init(|| {
             let operands = self.arguments().own_operands().iter();
             self.paths(operands.map(|operand| Access::file(operand.word.text.clone(), Use::Read)))
@@ -152,7 +165,7 @@ impl<'a> Subject<'a> {
         resolved.as_deref().map_err(|limit| *limit)
     }
 
-    pub fn reads(&self) -> Result<&[Path], Limit> {
+    pub fn reads(&self) -> Result<&[PossiblePath], Limit> {
         let resolved = self.reads.get_or_init(|| {
             let accesses = self.invocation.accesses.iter();
             self.paths(accesses.filter(|access| access.usage == Use::Read).cloned())
@@ -161,7 +174,7 @@ impl<'a> Subject<'a> {
     }
 
     /// What is written or removed.
-    pub fn writes(&self) -> Result<&[Path], Limit> {
+    pub fn writes(&self) -> Result<&[PossiblePath], Limit> {
         let resolved = self.writes.get_or_init(|| {
             let accesses = self.invocation.accesses.iter();
             self.paths(accesses.filter(|access| access.usage != Use::Read).cloned())
@@ -169,10 +182,10 @@ impl<'a> Subject<'a> {
         resolved.as_deref().map_err(|limit| *limit)
     }
 
-    fn paths(&self, accesses: impl Iterator<Item = Access>) -> Result<Vec<Path>, Limit> {
+    fn paths(&self, accesses: impl Iterator<Item = Access>) -> Result<Vec<PossiblePath>, Limit> {
         let mut accesses: Vec<Access> = accesses.collect();
         if self.is_on_disk {
-            accesses = disk::facts(accesses, self.invocation);
+            accesses = disk::true_paths(accesses, self.invocation);
         }
         let mut paths = Vec::new();
         for access in &accesses {
@@ -182,36 +195,36 @@ impl<'a> Subject<'a> {
     }
 
     /// Adds the paths that `access` can stand for.
-    fn resolve(&self, access: &Access, paths: &mut Vec<Path>) -> Result<(), Limit> {
+    fn resolve(&self, access: &Access, paths: &mut Vec<PossiblePath>) -> Result<(), Limit> {
         let is_picked = matches!(access.reach, Reach::Named(_));
         for found in self.invocation.directories.resolve(&access.path, self.budget)? {
-            let if_empty =
-                found.if_empty.then(|| (self.as_written(&access.path), found.path.to_string()));
-            // That `/` holds every path is no reason to suspect each `"$a/$b"`.
-            let reach =
+            let if_empty = found.if_empty.then(|| IfEmpty {
+                argument: self.as_written(&access.path),
+                path: found.path.to_string(),
+            });
+            // If both values are empty, `rm -r "$a/$b"` removes `/`, which holds every path. That is
+            // no reason for every rule on a path to match it.
+            let mut reach =
                 if found.if_empty && !is_picked { Reach::FILE } else { access.reach.clone() };
             let Access { usage, role, .. } = *access;
             let mut origin = (role == Role::IfInFolder).then(|| Glob::of(&found.path.folder()));
-            let mut next = Some((found.path, reach));
-            while let Some((path, reach)) = next {
+            let mut path = found.path;
+            loop {
                 Cost::glob(path.len()).pay(self.budget)?;
                 let glob = (!path.has(Hole::Anything)).then(|| Glob::of(&path));
                 let cost =
                     if path.is_glob() { Cost::each(path.len()) } else { Cost::scan(path.len()) };
                 let if_empty = if_empty.clone();
-                // All that is in a folder is as good as the folder, unless a name picks from it.
-                next = path
-                    .folder_of_contents()
-                    .filter(|_| !is_picked)
-                    .map(|folder| (folder, Reach::FILE));
-                let of_next = next.as_ref().and_then(|_| glob.clone());
-                let origin = std::mem::replace(&mut origin, of_next);
-                paths.push(Path { glob, reach, usage, role, origin, if_empty, cost });
+                paths.push(PossiblePath { glob, reach, usage, role, origin, if_empty, cost });
+                // `/etc/*` stands for `/etc` too, unless a name picks from it, as with `find -name`.
+                let Some(folder) = path.folder_of_contents().filter(|_| !is_picked) else { break };
+                (origin, path, reach) = (Some(Glob::of(&path)), folder, Reach::FILE);
             }
         }
         Ok(())
     }
 
+    /// The word of the command that gave `path`, or else the whole invocation.
     fn as_written(&self, path: &Text) -> String {
         let mut words = self.invocation.words.iter().take(SEARCHED_WORDS);
         let word = words

@@ -95,8 +95,9 @@ impl<'a> Recipient<'a> {
                 // A nested shell may have a PATH of its own, as after `sudo -i`.
                 let request =
                     Request { remote, has_own_name: false, ..request(command, cwd.clone()) };
-                notes.extend(gate.check(request).await?.notes());
-                checked = Some(Checked::new(remote));
+                let cleared = gate.check(request).await?;
+                notes.extend(cleared.notes());
+                checked.get_or_insert_with(|| Checked::new(remote)).add_writes(cleared.writes());
             }
             if let (Input::Lines(lines), Audience::Shell, true) = (input, audience, begins_command)
             {

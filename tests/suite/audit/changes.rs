@@ -11,12 +11,13 @@ use crate::support::{Scratch, finish};
 fn start_lists_what_the_text_writes_or_removes_on_this_machine() {
     let scratch = Scratch::new();
     scratch.write("project/dir/old", "");
-    let cases: [(&str, &[&str]); 9] = [
-        ("ls; cat a 2>/dev/null >&2", &[]),
+    let cases: [(&str, &[&str]); 10] = [
+        ("ls; cat a 2>/dev/null >&2 3>/dev/full", &[]),
         ("echo > a; cd dir; mv old new; echo >> ../a", &["a", "dir/new", "dir/old"]),
         ("cp a b", &["b"]),
         ("cp a dir; cp b dir/", &["dir/a", "dir/b"]),
         ("mkdir made; cp a made", &["made", "made/a"]),
+        ("mkdir -p far/off; cp a far", &["far/off", "far/a"]),
         ("for n in 1 2; do touch $n.txt; done", &["1.txt", "2.txt"]),
         ("touch \"dir/$x.log\" \"$y\" dir/*.o", &["dir/….log", "dir/*.o"]),
         ("exit; ssh host touch /a; scp a host:b", &[]),

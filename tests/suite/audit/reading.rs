@@ -233,3 +233,26 @@ fn replay_lists_the_verdicts_that_would_change_and_runs_and_records_nothing() {
     assert_eq!(audit(&scratch, &["replay"]), "");
     assert!(file.exists() && fs::read(scratch.path("home/elsewhere.jsonl")).unwrap() == log);
 }
+
+#[test]
+fn a_signal_stands_after_its_command_and_has_its_directory() {
+    let scratch = Scratch::new();
+    let head = r#""v":1,"ts":"2026-03-01T09:15:02.106Z","session":"s""#;
+    let log = [
+        format!(r#"{{{head},"event":"start","id":"1","command":"top","cwd":"/shop"}}"#),
+        format!(r#"{{{head},"event":"signal","signal":"SIGINT"}}"#),
+        format!(r#"{{{head},"event":"finish","id":"1","command":"top","exit":0}}"#),
+    ];
+    scratch.write("project/log", log.join("\n"));
+    let table = audit(&scratch, &["--log", "log"]);
+    assert_eq!(rows(&table), [("exit 0", "[s] top"), ("signal", "[s] SIGINT")]);
+    assert_eq!(table.matches(" /shop ").count(), 2, "{table}");
+}
+
+#[test]
+fn replay_refuses_an_option_that_it_would_ignore() {
+    for option in ["--failed", "--blocked", "--files", "--stats", "--follow"] {
+        let ended = Scratch::new().cli(&["audit", option, "replay"]);
+        assert!(ended.code == 2 && ended.stderr.contains("replay takes only"), "{ended:?}");
+    }
+}

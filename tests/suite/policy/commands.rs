@@ -59,12 +59,17 @@ fn every_shipped_rule_has_advice_and_examples_of_both_kinds_that_hold() {
             assert!(!parts.iter().any(|part| part.is_null()), "{}", rule["id"]);
         }
         scratch.policy(format!("version: 1\ninclude: {}", path.file_stem().unwrap().display()));
-        // As a file, a pack also gets the checks that the embedded copy skips.
+        // The embedded copy is JSON, and must give the same rules as the YAML that it was made from.
         scratch.write("project/as-file.yaml", format!("version: 1\ninclude: {}", path.display()));
         for args in [&["policy", "validate"][..], &["policy", "validate", "as-file.yaml"]] {
             let ended = scratch.cli(args);
             assert_eq!(ended.code, 0, "{ended:?}");
         }
+        let rules = |args: &[&str]| -> Vec<String> {
+            let shown = scratch.cli(&[&["policy", "show"], args].concat()).stdout;
+            shown.lines().filter(|line| line.starts_with("  ")).map(String::from).collect()
+        };
+        assert_eq!(rules(&[]), rules(&["--policy", "as-file.yaml"]));
     }
 }
 
@@ -112,6 +117,42 @@ fn validate_notes_a_program_that_differs_from_a_known_one_by_case() {
     let notes: Vec<_> = ended.stdout.lines().filter(|line| line.contains("case counts")).collect();
     assert_eq!(notes, ["note: r names `Git`, which doesn't match the program `git`: case counts"]);
     assert_eq!(ended.code, 0);
+}
+
+#[test]
+fn validate_notes_a_path_that_is_unlikely_to_match_what_was_meant() {
+    let scratch = Scratch::new();
+    let note = |glob: &str| {
+        scratch.policy(one_rule(&format!("program: a, unless: {{reads: '{glob}'}}")));
+        let ended = scratch.cli(&["policy", "validate"]);
+        assert_eq!(ended.code, 0, "{ended:?}");
+        let start = format!("note: r names the path `{glob}`: ");
+        ended.stdout.lines().find_map(|line| line.strip_prefix(&start)).map(String::from)
+    };
+    for (glob, start) in [
+        ("“.env”", "typographic quotes"),
+        (".env ", "the blank"),
+        (r"\.env$", "it is a glob and no regex"),
+        ("/home/$USER/**", "no variable"),
+        ("!*.md", "`!` negates nothing"),
+        ("~ada/**", "only `~` by itself"),
+        ("./build/**", "a relative glob matches at any depth"),
+        (".env,.envrc", "several paths"),
+        (".env .envrc", "several paths"),
+        ("/srv/**.key", "`**` spans folders only"),
+    ] {
+        assert!(note(glob).is_some_and(|note| note.starts_with(start)), "{glob}");
+    }
+    for glob in ["~", "~/a/**/*.key", "/mnt/c/Program Files", "{project}/{a,b/**}", r"/a\$b"] {
+        assert_eq!(note(glob), None, "{glob}");
+    }
+}
+
+#[test]
+fn show_spells_out_control_characters() {
+    let scratch = Scratch::new();
+    scratch.policy(one_rule(r#"program: a, instead: "b\e[2J""#));
+    assert!(scratch.cli(&["policy", "show"]).stdout.contains(r"  instead: b\x1b[2J"));
 }
 
 #[test]

@@ -65,6 +65,15 @@ fn an_exception_for_removing_excuses_no_writing() {
 }
 
 #[test]
+fn an_exception_for_reading_excuses_no_operand_that_is_changed() {
+    rule(
+        "paths: /srv/**, unless: {reads: /srv/a}",
+        &["sed -i d /srv/a", "rm /srv/a < /srv/a", "cat /srv/a /srv/b"],
+        &["sed d /srv/a", "cp /srv/a b"],
+    );
+}
+
+#[test]
 fn a_files_own_unless_holds_for_its_rules_alone() {
     let scratch = Scratch::new();
     let rules = "blocks: [{id: a, program: a, message: m}, {id: b, program: b, message: m}]";

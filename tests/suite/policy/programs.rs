@@ -24,6 +24,20 @@ fn a_wrapper_takes_one_line_with_a_policy_file_or_without() {
 }
 
 #[test]
+fn a_projects_policy_that_includes_the_users_own_gets_their_programs_too() {
+    let scratch = Scratch::new();
+    scratch.policy("version: 1");
+    programs(&scratch, "acme-run: {runs: command}");
+    let on_top = "version: 1\ninclude: [no-rm, ~/.config/forge-bash/policy.yaml]";
+    for file in ["project/on-top.yaml", "home/.config/forge-bash/on-top.yaml"] {
+        let named = scratch.write(file, on_top).display().to_string();
+        assert_eq!(scratch.cli(&["check", "--policy", &named, "acme-run rm a"]).code, 1);
+        let shown = scratch.cli(&["policy", "show", "--policy", &named]).stdout;
+        assert_eq!(shown.matches("program: acme-run (from ").count(), 1, "{shown}");
+    }
+}
+
+#[test]
 fn the_manuals_example_holds() {
     let page = include_str!("../../../docs/programs.md");
     let example = page.split_once("```yaml\n").unwrap().1.split_once("```").unwrap().0;

@@ -187,3 +187,17 @@ fn a_reply_says_when_a_program_that_asked_for_nothing_got_the_text() {
     assert!(agent.enter("stamp").text.contains("was sent as its input"));
     assert!(!place.is_marked());
 }
+
+#[test]
+fn what_a_nested_shell_is_told_to_write_is_on_record() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.converse("bash --norc");
+    agent.converse("touch a\necho > b");
+    agent.press(&["touch c", "Enter"]);
+    let [a, b, c] = ["a", "b", "c"].map(|name| format!("{}/{name}", place.project()));
+    let inputs = place.records("input");
+    assert_eq!([&inputs[0]["writes"], &inputs[1]["writes"]], [&json!([a, b]), &json!([c])]);
+    let listed = place.cli(&["audit", "--files"]).stdout;
+    assert!(listed.contains(&format!("{b}  touch a\\necho > b\n")), "{listed}");
+}

@@ -15,7 +15,7 @@ const TEMP: &str = "{temp}";
 
 /// What one glob of a rule names.
 #[derive(Debug, Clone)]
-pub enum Paths {
+pub enum PathGlob {
     Fixed(LazyGlobs),
     /// What follows `{project}`. One policy judges the commands of many projects.
     InProject(Vec<Text>),
@@ -40,7 +40,7 @@ impl LazyGlobs {
     }
 }
 
-impl Paths {
+impl PathGlob {
     /// Whether `test` holds for one of its globs.
     pub fn any(&self, project: &Project, mut test: impl FnMut(&Glob) -> bool) -> bool {
         match self {
@@ -57,7 +57,7 @@ impl Paths {
             return false;
         }
         let Self::InTemp { folder, home, .. } = self else { return true };
-        // A project or a home that was put in a temp folder is no scratch for that.
+        // A project or a home folder that lies in a temp folder doesn't count as temporary.
         let inside = folder.child(&Text::default());
         let kept = project.names().iter().map(|name| text(name)).chain(home.iter().cloned());
         !kept
@@ -77,7 +77,7 @@ fn below(folder: &Text, rests: &[Text]) -> Vec<Glob> {
 /// What `~` and the placeholders in a glob stand for.
 pub struct Placeholders {
     home: Vec<Text>,
-    named: [(&'static str, Paths); 3],
+    named: [(&'static str, PathGlob); 3],
 }
 
 impl Placeholders {
@@ -88,21 +88,21 @@ impl Placeholders {
         let audit_logs = move || globs(audit_logs.iter().flat_map(|log| log_files(log)));
         let roots = move || [globs(homes), SYSTEM_ROOTS.clone()].concat();
         let named = [
-            ("{policy_files}", Paths::Fixed(LazyGlobs::new(policy_files))),
-            ("{audit_log}", Paths::Fixed(LazyGlobs::new(audit_logs))),
-            ("{roots}", Paths::Fixed(LazyGlobs::new(roots))),
+            ("{policy_files}", PathGlob::Fixed(LazyGlobs::new(policy_files))),
+            ("{audit_log}", PathGlob::Fixed(LazyGlobs::new(audit_logs))),
+            ("{roots}", PathGlob::Fixed(LazyGlobs::new(roots))),
         ];
         Self { home, named }
     }
 
-    pub fn compile(&self, glob: &str) -> Result<Vec<Paths>, String> {
+    pub fn compile(&self, glob: &str) -> Result<Vec<PathGlob>, String> {
         if let Some((_, paths)) = self.named.iter().find(|(name, _)| *name == glob) {
             return Ok(vec![paths.clone()]);
         }
         let (first, rest) = glob.split_at(glob.find('/').unwrap_or(glob.len()));
         let rest = if rest == "/" { "/**" } else { rest };
         match first {
-            PROJECT => return Ok(vec![Paths::InProject(alternatives(rest)?)]),
+            PROJECT => return Ok(vec![PathGlob::InProject(alternatives(rest)?)]),
             TEMP => return Ok(self.in_temp(&alternatives(rest)?)),
             _ => {}
         }
@@ -113,22 +113,27 @@ impl Placeholders {
         if first.starts_with('{') && first.ends_with('}') && !first.contains([',', '.']) {
             return Err(unknown("placeholder", first, &[&whole[..], &[PROJECT, TEMP]].concat()));
         }
+        if [PROJECT, TEMP].iter().any(|placeholder| glob.contains(placeholder)) {
+            let place = "stands only at the start of a glob and before a slash, as in";
+            return Err(format!("a placeholder {place} \"{PROJECT}/**\""));
+        }
         if glob.starts_with('$') || glob.contains(", ") {
             return Err("a path takes no variable (write ~ for the home folder), and several take a list: [a, b]".into());
         }
         let (alternatives, home) = (alternatives(glob)?, self.home.clone());
         let make = move || globs(alternatives.into_iter().flat_map(|glob| absolute(glob, &home)));
-        Ok(vec![Paths::Fixed(LazyGlobs::new(make))])
+        Ok(vec![PathGlob::Fixed(LazyGlobs::new(make))])
     }
 
-    fn in_temp(&self, rests: &[Text]) -> Vec<Paths> {
+    fn in_temp(&self, rests: &[Text]) -> Vec<PathGlob> {
         let named = named_temp_folders(variable("TMPDIR").unwrap_or_default().into());
-        let mut folders: Vec<Text> = named.flat_map(|(a, b)| [text(&a), text(&b)]).collect();
+        let mut folders: Vec<Text> =
+            named.flat_map(|(name, real)| [text(&name), text(&real)]).collect();
         folders.dedup();
         let paths = |folder: Text| {
             let (top, rests) = (folder.clone(), rests.to_vec());
             let globs = LazyGlobs::new(move || below(&top, &rests));
-            Paths::InTemp { globs, folder, home: self.home.clone() }
+            PathGlob::InTemp { globs, folder, home: self.home.clone() }
         };
         folders.into_iter().map(paths).collect()
     }

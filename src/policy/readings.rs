@@ -1,0 +1,66 @@
+//! The paths that were tried while a policy was loaded, and what was found there. Loading again
+//! gives the same policy until one of them changes.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::yaml::MAX_BYTES;
+
+#[derive(Debug, Clone, Default)]
+pub struct Readings(pub Vec<Reading>);
+
+#[derive(Debug, Clone)]
+pub struct Reading {
+    pub path: PathBuf,
+    pub contents: Result<Vec<u8>, io::ErrorKind>,
+}
+
+impl Readings {
+    /// What is at `path`, or what was there if it has been read before.
+    pub fn read(&mut self, path: &Path) -> io::Result<Vec<u8>> {
+        if let Some(earlier) = self.of(path) {
+            return earlier.contents.clone().map_err(io::Error::from);
+        }
+        let bytes = read(path);
+        let contents = bytes.as_ref().cloned().map_err(io::Error::kind);
+        self.0.push(Reading { path: path.into(), contents });
+        bytes
+    }
+
+    pub fn has_found(&self, path: &Path) -> bool {
+        self.of(path).is_some_and(|reading| reading.contents.is_ok())
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.0.iter().map(|reading| &*reading.path)
+    }
+
+    /// The first path at which something else is found now.
+    pub fn changed(&self) -> Option<&Path> {
+        self.0.iter().find(|reading| reading.has_changed()).map(|reading| &*reading.path)
+    }
+
+    fn of(&self, path: &Path) -> Option<&Reading> {
+        self.0.iter().find(|reading| reading.path == path)
+    }
+}
+
+impl Reading {
+    fn has_changed(&self) -> bool {
+        let now = match self.path.metadata() {
+            // A pipe, as from `--policy <(…)`, can be read only once.
+            Ok(file) if !file.is_file() && !file.is_dir() => return false,
+            Ok(_) => read(&self.path),
+            Err(error) => Err(error),
+        };
+        now.map_err(|error| error.kind()) != self.contents
+    }
+}
+
+/// Stops one byte past the most that a policy may hold, which is enough to see that it is too large.
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(4096);
+    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

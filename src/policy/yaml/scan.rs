@@ -1,0 +1,159 @@
+//! A pass over any YAML. It rejects what the YAML library lets through and no policy may hold: a
+//! repeated key, and aliases that expand without bound. It also finds the line of a value.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
+
+/// The most bytes in a policy with its includes, also after its aliases are expanded.
+pub const MAX_BYTES: usize = 4 << 20;
+
+pub const TOO_LARGE: &str = "its aliases expand to more than the limit of 4 MiB";
+
+/// One part of the way to a value: `blocks[2].id` is `Key("blocks")`, `Item(2)`, `Key("id")`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Segment<'a> {
+    Key(&'a str),
+    /// Where one value stands in place of a list, this finds that value.
+    Item(usize),
+}
+
+pub fn check(text: &str) -> Result<(), serde_yaml::Error> {
+    scan(text, None)
+}
+
+/// Where the value at `path` starts. The YAML library tells a position only in an error, so the scan
+/// raises one when it arrives there.
+pub fn find(text: &str, path: &[Segment]) -> Option<serde_yaml::Location> {
+    scan(text, Some(path)).err()?.location()
+}
+
+fn scan(text: &str, target: Option<&[Segment]>) -> Result<(), serde_yaml::Error> {
+    Scan { target, room: &Cell::new(MAX_BYTES) }
+        .deserialize(serde_yaml::Deserializer::from_str(text))
+}
+
+#[derive(Clone, Copy)]
+struct Scan<'a> {
+    /// The rest of the way to the value that is looked for, while the scan is on that way.
+    target: Option<&'a [Segment<'a>]>,
+    /// How many more bytes the text may expand to.
+    room: &'a Cell<usize>,
+}
+
+impl Scan<'_> {
+    /// Comes to a value other than a list, which holds `bytes` of text itself.
+    fn reach_one<E: de::Error>(self, bytes: usize) -> Result<(), E> {
+        match self.target {
+            Some([] | [Segment::Item(_)]) => Err(E::custom("arrived")),
+            _ => self.take_room(bytes),
+        }
+    }
+
+    fn reach_list<E: de::Error>(self) -> Result<(), E> {
+        match self.target {
+            Some([]) => Err(E::custom("arrived")),
+            _ => self.take_room(0),
+        }
+    }
+
+    fn take_room<E: de::Error>(self, bytes: usize) -> Result<(), E> {
+        let left = self.room.get().checked_sub(bytes + 1).ok_or_else(|| E::custom(TOO_LARGE))?;
+        self.room.set(left);
+        Ok(())
+    }
+
+    /// The scan of the value at `segment` in this one.
+    fn enter(self, segment: Segment) -> Self {
+        let target = match self.target {
+            Some([next, rest @ ..]) if *next == segment => Some(rest),
+            _ => None,
+        };
+        Self { target, ..self }
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Scan<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+macro_rules! visit_scalars {
+    ($($method:ident: $type:ty),*) => {
+        $(fn $method<E: de::Error>(self, _: $type) -> Result<(), E> {
+            self.reach_one(0)
+        })*
+    };
+}
+
+impl<'de> Visitor<'de> for Scan<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("plain YAML (a value that starts with ! needs quotes)")
+    }
+
+    visit_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64);
+
+    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
+        self.reach_one(0)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        self.reach_one(text.len())
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        self.reach_list()?;
+        let mut index = 0;
+        while items.next_element_seed(self.enter(Segment::Item(index)))?.is_some() {
+            index += 1;
+        }
+        Ok(())
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(mut self, mut map: A) -> Result<(), A::Error> {
+        self.reach_one(0)?;
+        // One mapping can stand in place of a list of them.
+        if let Some([Segment::Item(_), rest @ ..]) = self.target {
+            self.target = Some(rest);
+        }
+        let mut seen = HashSet::new();
+        while let Some(key) = map.next_key_seed(NewKey(&mut seen))? {
+            self.take_room(key.len())?;
+            map.next_value_seed(self.enter(Segment::Key(&key)))?;
+        }
+        Ok(())
+    }
+}
+
+/// Reads a key of a mapping, which must differ from those before it.
+struct NewKey<'a>(&'a mut HashSet<String>);
+
+impl<'de> DeserializeSeed<'de> for NewKey<'_> {
+    type Value = String;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<String, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for NewKey<'_> {
+    type Value = String;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    fn visit_str<E: de::Error>(self, key: &str) -> Result<String, E> {
+        if !self.0.insert(key.into()) {
+            return Err(E::custom(format!("duplicate key `{key}`: merge the two into one")));
+        }
+        Ok(key.into())
+    }
+}
