@@ -51,10 +51,10 @@ impl ProcessSession {
                 let _ = pidfd.try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
             }
             let status = process::waitpid(Some(self.leader), WaitOptions::NOHANG)?;
-            self.exit = status.and_then(|(_, status)| {
-                status.exit_status().or(status.terminating_signal().map(|signal| 128 + signal))
-            });
-            if let (None, Alarm::AnyChild(children)) = (self.exit, &mut self.alarm) {
+            if let Some((_, status)) = status {
+                let by_signal = status.terminating_signal().map(|signal| 128 + signal);
+                self.exit = status.exit_status().or(by_signal);
+            } else if let Alarm::AnyChild(children) = &mut self.alarm {
                 children.recv().await;
             }
         }

@@ -161,7 +161,8 @@ impl Capture {
     }
 
     fn select(&self, tail: &Cleaned, budget: Budget, cut: Cut) -> Selection {
-        let lines = self.newlines + u64::from(self.recent.back() != Some(&b'\n'));
+        let is_ended = self.recent.back() == Some(&b'\n');
+        let lines = if is_ended { self.newlines } else { self.newlines + 1 };
         let (totals, head) = (Totals { lines, bytes: self.bytes }, &self.head);
         let for_head = match cut {
             Cut::HeadAndTail => budget.divided_by(2),

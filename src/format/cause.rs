@@ -77,15 +77,15 @@ impl Failed<'_> {
 
     fn window(&self, error: &Sighting, Round { before, after, .. }: Round) -> Vec<Line> {
         let is_in_tail = error.offset.saturating_sub(SURROUNDINGS) >= self.recent.offset;
-        let read = if is_in_tail { None } else { self.read_round(error) };
-        let mut window = read.as_ref().unwrap_or(self.tail).round(error.line, before, after);
+        let read = if is_in_tail { None } else { self.read_around(error) };
+        let mut window = read.as_ref().unwrap_or(self.tail).around(error.line, before, after);
         let after_error = window.partition_point(|line| line.numbers.start <= error.line);
         window.truncate(after_error + belonging(&window[after_error..]));
         window
     }
 
     /// `None` if the file doesn't reach the error.
-    fn read_round(&self, error: &Sighting) -> Option<Cleaned> {
+    fn read_around(&self, error: &Sighting) -> Option<Cleaned> {
         let offset = error.offset.saturating_sub(SURROUNDINGS);
         let mut bytes = vec![0; 2 * SURROUNDINGS as usize];
         let read = self.file.as_ref()?.read_at(&mut bytes, offset).ok()?;

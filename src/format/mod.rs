@@ -66,7 +66,9 @@ impl Rendered {
     fn push(&mut self, line: &Line) {
         self.text += &line.text;
         self.text.push('\n');
-        self.lost_returns += usize::from(line.lost_return);
+        if line.lost_return {
+            self.lost_returns += 1;
+        }
     }
 
     fn append(&mut self, other: Self) {

@@ -20,11 +20,16 @@ const FULL_FILES: u64 = 4;
 /// A file counts as at least this fraction of a full one, which bounds their number too.
 const SMALLEST_FRACTION: u64 = 1024;
 
-#[derive(Debug, Clone)]
-pub struct SpillFolder(Arc<Folder>);
+const MEBIBYTE: u64 = 1 << 20;
 
+const DELETED: &str = "its file was deleted while the command ran";
+
+#[derive(Debug, Clone)]
+pub struct SpillFolder(Arc<Shared>);
+
+/// What all clones of a [`SpillFolder`] have in common.
 #[derive(Debug)]
-struct Folder {
+struct Shared {
     preferred: PathBuf,
     file_cap: u64,
     /// What this process may still write before it must make room again.
@@ -48,7 +53,7 @@ impl SpillFolder {
     pub fn new(path: &Path, file_cap: u64) -> Self {
         // Without its trailing slash, or a symbolic link would be followed.
         let preferred = std::path::absolute(path).unwrap_or(path.into()).components().collect();
-        Self(Arc::new(Folder { preferred, file_cap, room: AtomicU64::new(0) }))
+        Self(Arc::new(Shared { preferred, file_cap, room: AtomicU64::new(0) }))
     }
 
     /// `name`, a lower-case word, ends the file's name.
@@ -91,7 +96,7 @@ impl SpillFolder {
 
     /// Makes room for `bytes` more. Listing the folder is slow, so room is made in large steps.
     fn reserve(&self, folder: &Path, bytes: u64) {
-        let Folder { file_cap, room, .. } = &*self.0;
+        let Shared { file_cap, room, .. } = &*self.0;
         if room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(bytes)).is_err() {
             let step = (file_cap / 8).max(bytes);
             prune(folder, file_cap * FULL_FILES - step, file_cap / SMALLEST_FRACTION);
@@ -203,8 +208,8 @@ impl Spill {
         };
         let fits = (bytes.len() as u64).min(cap - self.written);
         self.folder.reserve(path.parent().unwrap_or(path), fits);
-        // A deleted file fills the disk unseen for as long as it is open.
-        let passes_a_mebibyte = self.written >> 20 != (self.written + fits) >> 20;
+        // A deleted file fills the disk unseen for as long as it is open, so look now and then.
+        let passes_a_mebibyte = self.written / MEBIBYTE != (self.written + fits) / MEBIBYTE;
         if passes_a_mebibyte && file.metadata()?.nlink() == 0 {
             return Err(io::Error::other(DELETED));
         }
@@ -216,5 +221,3 @@ impl Spill {
         Ok(())
     }
 }
-
-const DELETED: &str = "its file was deleted while the command ran";

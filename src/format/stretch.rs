@@ -52,7 +52,8 @@ impl Stretch {
                 raw = &raw[at + 1..];
                 cleaned.first_line += 1;
             } else {
-                raw = &raw[raw.iter().take(3).take_while(|&&byte| byte & 0xc0 == 0x80).count()..];
+                let continues_a_character = |byte: &&u8| matches!(byte, 0x80..=0xbf);
+                raw = &raw[raw.iter().take(3).take_while(continues_a_character).count()..];
                 cleaned.opens_inside_a_line = true;
             }
         }
@@ -80,7 +81,7 @@ impl Cleaned {
     }
 
     /// The row that stands for the line with this `number`, and some rows on each side of it.
-    pub fn round(&self, number: u64, before: usize, after: usize) -> Vec<Line> {
+    pub fn around(&self, number: u64, before: usize, after: usize) -> Vec<Line> {
         let row = self.cleaner.page().row_of(number.saturating_sub(self.first_line));
         self.lines(row.saturating_sub(before)..row + after + 1)
     }

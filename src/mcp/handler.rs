@@ -13,7 +13,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio_util::task::TaskTracker;
 
 use super::arguments::{Arguments, Notes};
-use super::tool::{Answer, Call, Tool};
+use super::tool::{Answer, Tool, ToolCall};
 use super::{INSTRUCTIONS, Toolset};
 use crate::pipeline::{Caller, Pipeline};
 use crate::reply::{Failure, Reply};
@@ -64,7 +64,7 @@ impl ServerHandler for Handler {
         };
         let client = context.client_info().map(|client| client.name);
         let (values, notes) = (request.arguments.unwrap_or_default(), Notes::default());
-        let answer = (tool.answer)(Call {
+        let answer = (tool.answer)(ToolCall {
             pipeline: self.pipeline.clone(),
             caller: Caller { tool: tool.name, client, cancel: context.ct.clone() },
             arguments: Arguments::new(values, tool.parameters, notes.clone()),

@@ -1,6 +1,6 @@
 //! The `forge-bash` tool: one command in a fresh bash.
 
-use super::tool::{Call, Kind, MAX_LINES, Parameter, Tool};
+use super::tool::{MAX_LINES, Parameter, Tool, ToolCall, ValueType};
 use crate::pipeline::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT, OneShot};
 use crate::reply::{Failure, Reply};
 
@@ -11,17 +11,17 @@ pub const TOOLS: &[Tool] = &[Tool {
         [exit:N | Xms]. Long output is cut to its head, tail and errors, and the reply names a \
         file with all of it: read that, don't run again. On BLOCKED nothing ran: do as it says.",
     parameters: &[
-        Parameter::required("command", Kind::Text, "Bash source"),
-        Parameter::optional("cwd", Kind::Text, "Working directory"),
-        Parameter::optional("timeout_s", Kind::Number, "Default 120, at most 3600"),
-        Parameter::optional("stdin", Kind::Text, "The command's input"),
+        Parameter::required("command", ValueType::Text, "Bash source"),
+        Parameter::optional("cwd", ValueType::Text, "Working directory"),
+        Parameter::optional("timeout_s", ValueType::Number, "Default 120, at most 3600"),
+        Parameter::optional("stdin", ValueType::Text, "The command's input"),
         MAX_LINES,
     ],
     read_only: false,
     answer: |call| Box::pin(run(call)),
 }];
 
-async fn run(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Failure> {
+async fn run(ToolCall { pipeline, caller, mut arguments }: ToolCall) -> Result<Reply, Failure> {
     let one_shot = OneShot {
         command: arguments.required_text("command")?,
         cwd: arguments.text("cwd")?.map(Into::into),

@@ -3,7 +3,7 @@
 mod batches;
 mod incoming;
 mod lines;
-mod outline;
+mod top_level;
 
 use std::collections::VecDeque;
 use std::io;
@@ -40,7 +40,7 @@ pub struct Stdio {
 }
 
 /// Puts the streams' flags back when dropped, for any process that shares them.
-pub struct Flags {
+pub struct SavedFlags {
     stdin: OFlags,
     stdout: OFlags,
 }
@@ -50,8 +50,9 @@ impl Stdio {
     ///
     /// Tokio's own stdio costs two thread hand-offs a message, so pipes and sockets (which Node
     /// gives its children) are polled directly. Files can't be, and terminals must not be.
-    pub fn open(ended: CancellationToken) -> io::Result<(Self, Flags)> {
-        let flags = Flags { stdin: fcntl_getfl(io::stdin())?, stdout: fcntl_getfl(io::stdout())? };
+    pub fn open(ended: CancellationToken) -> io::Result<(Self, SavedFlags)> {
+        let flags =
+            SavedFlags { stdin: fcntl_getfl(io::stdin())?, stdout: fcntl_getfl(io::stdout())? };
         let reader: Reader = match pollable(io::stdin().as_fd())? {
             Some(fd) => Box::new(pipe::Receiver::from_owned_fd_unchecked(fd)?),
             None => Box::new(tokio::io::stdin()),
@@ -95,7 +96,7 @@ fn pollable(stream: BorrowedFd) -> io::Result<Option<OwnedFd>> {
     stream.try_clone_to_owned().map(Some)
 }
 
-impl Drop for Flags {
+impl Drop for SavedFlags {
     fn drop(&mut self) {
         let _ = fcntl_setfl(io::stdin(), self.stdin);
         let _ = fcntl_setfl(io::stdout(), self.stdout);

@@ -2,12 +2,12 @@
 
 use regex::RegexBuilder;
 
-use super::tool::{Call, Kind, MAX_LINES, Parameter, Tool};
+use super::tool::{MAX_LINES, Parameter, Tool, ToolCall, ValueType};
 use crate::pipeline::{LONGEST_READ, LONGEST_WAIT, MOST_LINES, Reading, Typing};
 use crate::reply::{Failure, Reply};
 use crate::terminal::Signal;
 
-const SESSION: Parameter = Parameter::optional("session", Kind::Text, "Terminal name");
+const SESSION: Parameter = Parameter::optional("session", ValueType::Text, "Terminal name");
 
 pub const TOOLS: &[Tool] = &[
     Tool {
@@ -18,9 +18,9 @@ pub const TOOLS: &[Tool] = &[
             [running] or [waiting for input]. While a program reads the terminal (REPL, ssh, y/n, \
             password), the text is sent as its input.",
         parameters: &[
-            Parameter::required("command", Kind::Text, "Bash source, or input"),
-            Parameter::optional("wait_s", Kind::Number, "Default 0, at most 30"),
-            Parameter::optional("cwd", Kind::Text, "The shell goes there first, and stays"),
+            Parameter::required("command", ValueType::Text, "Bash source, or input"),
+            Parameter::optional("wait_s", ValueType::Number, "Default 0, at most 30"),
+            Parameter::optional("cwd", ValueType::Text, "The shell goes there first, and stays"),
             MAX_LINES,
             SESSION,
         ],
@@ -33,10 +33,14 @@ pub const TOOLS: &[Tool] = &[
             the command to end or for `until` to match its output: one call, no polling. To follow \
             a server or watcher set `new`, or `until` may match what you have already read.",
         parameters: &[
-            Parameter::optional("new", Kind::Boolean, "Read and search only output not yet shown"),
-            Parameter::optional("until", Kind::Text, "Regex that ends the wait"),
-            Parameter::optional("wait_s", Kind::Number, "Default 0, at most 3600"),
-            Parameter::optional("lines", Kind::Integer, "Default 100, at most 20000"),
+            Parameter::optional(
+                "new",
+                ValueType::Boolean,
+                "Read and search only output not yet shown",
+            ),
+            Parameter::optional("until", ValueType::Text, "Regex that ends the wait"),
+            Parameter::optional("wait_s", ValueType::Number, "Default 0, at most 3600"),
+            Parameter::optional("lines", ValueType::Integer, "Default 100, at most 20000"),
             SESSION,
         ],
         read_only: true,
@@ -47,7 +51,7 @@ pub const TOOLS: &[Tool] = &[
         description: "Press Ctrl-C, Ctrl-Z, Ctrl-\\ or Ctrl-D in the terminal, or end a job that \
             ignores those with SIGTERM or SIGKILL. Says whether the prompt came back.",
         parameters: &[
-            Parameter::optional("signal", Kind::Choice(Signal::NAMES), "Default SIGINT"),
+            Parameter::optional("signal", ValueType::Choice(Signal::names), "Default SIGINT"),
             SESSION,
         ],
         read_only: false,
@@ -58,7 +62,11 @@ pub const TOOLS: &[Tool] = &[
         description: "Press keys in a program that runs in the terminal (vim, less, a menu), and \
             show the result. For shell commands use execute_command.",
         parameters: &[
-            Parameter::required("keys", Kind::TextList, "tmux key names (Up, Enter, C-x) or text"),
+            Parameter::required(
+                "keys",
+                ValueType::TextList,
+                "tmux key names (Up, Enter, C-x) or text",
+            ),
             SESSION,
         ],
         read_only: false,
@@ -81,7 +89,7 @@ pub const TOOLS: &[Tool] = &[
     },
 ];
 
-async fn execute(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Failure> {
+async fn execute(ToolCall { pipeline, caller, mut arguments }: ToolCall) -> Result<Reply, Failure> {
     let typing = Typing {
         text: arguments.required_text("command")?,
         cwd: arguments.text("cwd")?.map(Into::into),
@@ -91,7 +99,7 @@ async fn execute(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply
     pipeline.execute(&caller, arguments.text("session")?, typing).await
 }
 
-async fn read(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Failure> {
+async fn read(ToolCall { pipeline, caller, mut arguments }: ToolCall) -> Result<Reply, Failure> {
     let until = arguments.text("until")?.filter(|until| !until.is_empty());
     let until = until.map(|until| RegexBuilder::new(&until).multi_line(true).build()).transpose();
     let reading = Reading {
@@ -104,18 +112,18 @@ async fn read(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, F
     pipeline.read(&caller, arguments.text("session")?, reading).await
 }
 
-async fn signal(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Failure> {
+async fn signal(ToolCall { pipeline, caller, mut arguments }: ToolCall) -> Result<Reply, Failure> {
     let signal = match arguments.text("signal")?.filter(|name| !name.is_empty()) {
         None => Signal::INTERRUPT,
         Some(name) => Signal::named(&name).ok_or_else(|| {
-            let names = Signal::NAMES.join(", ");
+            let names = Signal::names().join(", ");
             Failure::not_run(format!("`signal` must be one of {names}, but is {name:.60}"))
         })?,
     };
     pipeline.signal(&caller, arguments.text("session")?, signal).await
 }
 
-async fn keys(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Failure> {
+async fn keys(ToolCall { pipeline, caller, mut arguments }: ToolCall) -> Result<Reply, Failure> {
     let keys = arguments.required_list("keys")?;
     if keys.iter().all(String::is_empty) {
         return Err(Failure::not_run("`keys` is empty"));
@@ -123,6 +131,6 @@ async fn keys(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, F
     pipeline.press(&caller, arguments.text("session")?, keys).await
 }
 
-async fn close(Call { pipeline, caller, mut arguments }: Call) -> Result<Reply, Failure> {
+async fn close(ToolCall { pipeline, caller, mut arguments }: ToolCall) -> Result<Reply, Failure> {
     pipeline.close_terminal(&caller, arguments.text("session")?).await
 }

@@ -16,12 +16,12 @@ pub struct Tool {
     pub parameters: &'static [Parameter],
     /// It changes nothing. Every other tool can do whatever a shell can.
     pub read_only: bool,
-    pub answer: fn(Call) -> Answer,
+    pub answer: fn(ToolCall) -> Answer,
 }
 
 pub type Answer = Pin<Box<dyn Future<Output = Result<Reply, Failure>> + Send>>;
 
-pub struct Call {
+pub struct ToolCall {
     pub pipeline: Arc<Pipeline>,
     pub caller: Caller,
     pub arguments: Arguments,
@@ -29,43 +29,51 @@ pub struct Call {
 
 /// Read it with [`Arguments::max_lines`].
 pub const MAX_LINES: Parameter =
-    Parameter::optional("max_lines", Kind::Integer, "Raise it to see long output whole");
+    Parameter::optional("max_lines", ValueType::Integer, "Raise it to see long output whole");
 
 pub struct Parameter {
     pub(super) name: &'static str,
-    kind: Kind,
+    value_type: ValueType,
     description: &'static str,
     required: bool,
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum ValueType {
     Text,
     Number,
     Integer,
     Boolean,
     TextList,
-    Choice(&'static [&'static str]),
+    Choice(fn() -> Vec<&'static str>),
 }
 
 impl Parameter {
-    pub const fn required(name: &'static str, kind: Kind, description: &'static str) -> Self {
-        Self { name, kind, description, required: true }
+    pub const fn required(
+        name: &'static str,
+        value_type: ValueType,
+        description: &'static str,
+    ) -> Self {
+        Self { name, value_type, description, required: true }
     }
 
-    pub const fn optional(name: &'static str, kind: Kind, description: &'static str) -> Self {
-        Self { name, kind, description, required: false }
+    pub const fn optional(
+        name: &'static str,
+        value_type: ValueType,
+        description: &'static str,
+    ) -> Self {
+        Self { name, value_type, description, required: false }
     }
 
     /// Flat on purpose: some clients reject `$ref`, a list of types, or an array without `items`.
     fn schema(&self) -> Value {
-        let mut schema = match self.kind {
-            Kind::Text => json!({"type": "string"}),
-            Kind::Number => json!({"type": "number"}),
-            Kind::Integer => json!({"type": "integer"}),
-            Kind::Boolean => json!({"type": "boolean"}),
-            Kind::TextList => json!({"type": "array", "items": {"type": "string"}}),
-            Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
+        let mut schema = match self.value_type {
+            ValueType::Text => json!({"type": "string"}),
+            ValueType::Number => json!({"type": "number"}),
+            ValueType::Integer => json!({"type": "integer"}),
+            ValueType::Boolean => json!({"type": "boolean"}),
+            ValueType::TextList => json!({"type": "array", "items": {"type": "string"}}),
+            ValueType::Choice(choices) => json!({"type": "string", "enum": choices()}),
         };
         schema["description"] = self.description.into();
         schema

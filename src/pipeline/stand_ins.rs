@@ -8,12 +8,18 @@ use rustix::process::Pid;
 use super::Settings;
 use crate::audit;
 use crate::gate::{Cleared, Gate};
-use crate::runtime::{Backend, Guard, Origin, session_inbox};
+use crate::runtime::{Backend, Guard, StepOrigin, session_inbox};
 use crate::variables::Variables;
 
+enum Readiness {
+    On(Arc<Guard>),
+    Off,
+    /// It could not start, and each reply carries this warning.
+    Broken(String),
+}
+
 pub struct StandIns {
-    /// The error is the warning for each reply.
-    guard: Result<Option<Arc<Guard>>, String>,
+    guard: Readiness,
     /// Where this server's one-shot commands report.
     inbox: String,
 }
@@ -21,14 +27,22 @@ pub struct StandIns {
 impl StandIns {
     /// `variables` are those that the backend's commands get without them.
     pub fn new(backend: Backend, settings: &Settings, gate: &Gate, variables: &Variables) -> Self {
-        let start = || Guard::new(backend, &gate.policy(), settings.policy.as_deref(), variables);
-        let guard = settings.runtime_guard.then(start).transpose();
-        let guard = guard.map(|guard| guard.map(Arc::new)).map_err(Guard::warning);
+        let guard = if settings.runtime_guard {
+            match Guard::new(backend, &gate.policy(), settings.policy.as_deref(), variables) {
+                Ok(guard) => Readiness::On(Arc::new(guard)),
+                Err(error) => Readiness::Broken(Guard::warning(error)),
+            }
+        } else {
+            Readiness::Off
+        };
         Self { guard, inbox: audit::new_id() }
     }
 
     pub fn guard(&self) -> Option<&Arc<Guard>> {
-        self.guard.as_ref().ok()?.as_ref()
+        match &self.guard {
+            Readiness::On(guard) => Some(guard),
+            Readiness::Off | Readiness::Broken(_) => None,
+        }
     }
 
     /// What every command gets.
@@ -39,8 +53,9 @@ impl StandIns {
     /// Readies them for the command that `gate` has just cleared. Returns the warning if it can't.
     pub fn follow(&self, gate: &Gate, path: Option<&OsStr>) -> Option<String> {
         match &self.guard {
-            Ok(guard) => guard.as_ref()?.follow(&gate.policy(), path),
-            Err(warning) => Some(warning.clone()),
+            Readiness::On(guard) => guard.follow(&gate.policy(), path),
+            Readiness::Off => None,
+            Readiness::Broken(warning) => Some(warning.clone()),
         }
     }
 
@@ -48,7 +63,7 @@ impl StandIns {
     pub fn begin(&self, cleared: &Cleared) -> Variables {
         let Some(guard) = self.guard() else { return Variables::new() };
         guard.reserve(cleared.id());
-        guard.variables_for(&Origin {
+        guard.variables_for(&StepOrigin {
             inbox: self.inbox.clone(),
             tool: cleared.request().tool.into(),
             client: cleared.request().client.clone(),
@@ -63,7 +78,8 @@ impl StandIns {
         self.notes(&self.inbox, leader, cleared.id())
     }
 
-    /// Those for `inbox` and for the process session of `leader`, in a reply about the command `id`.
+    /// The notes for a reply about the command `id`: on the steps that report to `inbox`, and on
+    /// those in the process session of `leader`, which have lost their variables.
     pub fn notes(&self, inbox: &str, leader: Option<Pid>, id: &str) -> Vec<String> {
         let Some(guard) = self.guard() else { return Vec::new() };
         let session = leader.map(session_inbox);

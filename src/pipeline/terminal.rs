@@ -22,8 +22,8 @@ use crate::project;
 use crate::reply::{Failure, Reply, Status};
 use crate::runtime::Backend;
 use crate::terminal::{
-    Excerpt, Expect, Launch, Opened, Output, Pane, Patience, Run, Sessions, Standing, Terminal,
-    Ticket, Tmux, onward, session_name,
+    Excerpt, Expect, KeptOutput, Launcher, Opened, Pane, Patience, Run, Sessions, Standing,
+    Terminal, Ticket, Tmux, onward, session_name,
 };
 use crate::variables::{self, Variables};
 pub use command::{LONGEST_WAIT, Typing};
@@ -60,7 +60,7 @@ struct Visit<'a> {
     terminal: Arc<Terminal>,
     ticket: Ticket,
     pane: Arc<Pane>,
-    output: Output,
+    output: KeptOutput,
     formatter: Formatter,
     reply: Reply,
 }
@@ -74,7 +74,7 @@ impl Terminals {
         let all = variables.clone().into_iter().chain(added.clone()).collect();
         let stand_ins = StandIns::new(Backend::Terminal, settings, gate, &all);
         added.extend(stand_ins.variables());
-        let launch = Launch {
+        let launcher = Launcher {
             shell: shell.into(),
             added,
             guard: stand_ins.guard().cloned(),
@@ -82,9 +82,10 @@ impl Terminals {
             directory: directory.into(),
             project: project::root(directory).into(),
         };
-        let environment = Arc::new(launch.home().map(|home| ("HOME", home)).into_iter().collect());
+        let environment =
+            Arc::new(launcher.home().map(|home| ("HOME", home)).into_iter().collect());
         let default_name = settings.session.clone();
-        Self { sessions: Sessions::new(tmux, launch), default_name, stand_ins, environment }
+        Self { sessions: Sessions::new(tmux, launcher), default_name, stand_ins, environment }
     }
 
     fn name(&self, asked: Option<&str>) -> Result<String, Failure> {

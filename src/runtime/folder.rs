@@ -25,9 +25,9 @@ const PATH: &str = ".path";
 const MOST_LINKS: usize = 40;
 
 #[derive(Clone, PartialEq)]
-pub struct Folder(PathBuf);
+pub struct StandInFolder(PathBuf);
 
-impl Folder {
+impl StandInFolder {
     /// Makes it in the state folder, or in a temp folder where the home is missing or read-only.
     pub fn create(name: &str) -> io::Result<Self> {
         let state = home::state().join("runtime");

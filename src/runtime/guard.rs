@@ -9,8 +9,8 @@ use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 
-use super::folder::Folder;
-use super::reports::{self, ORIGIN, Origin, PARENT};
+use super::folder::StandInFolder;
+use super::reports::{self, ORIGIN, PARENT, StepOrigin};
 use super::{scripts, search};
 use crate::home;
 use crate::own_binary;
@@ -29,7 +29,7 @@ pub enum Backend {
 
 pub struct Guard {
     backend: Backend,
-    folder: Folder,
+    folder: StandInFolder,
     /// The file given with `--policy`.
     named: Option<PathBuf>,
     /// `PATH` and `BASH_ENV` as they are without it.
@@ -63,7 +63,7 @@ impl Guard {
         let binary = own_binary::lasting_or_present_path()?;
         let settings =
             (backend, binary, home::variables(), user_path(named), piped, &path, &bash_env);
-        let folder = Folder::create(&home::name_for(settings))?;
+        let folder = StandInFolder::create(&home::name_for(settings))?;
         let (followed, running) = Default::default();
         let named = named.map(Path::to_owned);
         Ok(Self { backend, folder, named, path, bash_env, followed, running })
@@ -85,7 +85,7 @@ impl Guard {
     }
 
     /// What the commands from `origin` get besides.
-    pub fn variables_for(&self, origin: &Origin) -> Variables {
+    pub fn variables_for(&self, origin: &StepOrigin) -> Variables {
         let described = serde_json::to_string(origin).unwrap_or_default();
         Variables::from([
             (self.folder.variable(ORIGIN).into(), described.into()),

@@ -10,11 +10,11 @@ use std::{env, fs, io};
 use rustix::process::{Pid, getsid};
 use serde::{Deserialize, Serialize};
 
-use super::folder::Folder;
+use super::folder::StandInFolder;
 use crate::home::{self, create_private};
 use crate::own_binary::replace;
 
-/// The variables that carry an [`Origin`]. A terminal's shell sets the second for each command.
+/// The variables that carry an [`StepOrigin`]. A terminal's shell sets the second for each command.
 pub const ORIGIN: &str = "ORIGIN";
 pub const PARENT: &str = "PARENT";
 
@@ -26,7 +26,7 @@ const STALE: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// The command in which a step happens, and where its reports go.
 #[derive(Serialize, Deserialize)]
-pub struct Origin {
+pub struct StepOrigin {
     pub inbox: String,
     pub tool: String,
     pub client: Option<String>,
@@ -51,8 +51,8 @@ pub fn session_inbox(leader: Pid) -> String {
     format!("session-{}", leader.as_raw_nonzero())
 }
 
-impl Origin {
-    pub(super) fn inherited(folder: &Folder) -> Option<Self> {
+impl StepOrigin {
+    pub(super) fn inherited(folder: &StandInFolder) -> Option<Self> {
         let origin = serde_json::from_str(&env::var(folder.variable(ORIGIN)).ok()?).ok()?;
         Some(Self { parent: env::var(folder.variable(PARENT)).unwrap_or_default(), ..origin })
     }
@@ -75,7 +75,7 @@ impl Origin {
     }
 
     /// If it can't be left, there is no one to tell.
-    pub(super) fn report(&self, folder: &Folder, report: &Report) {
+    pub(super) fn report(&self, folder: &StandInFolder, report: &Report) {
         let _ = self.leave(&folder.reports(), report);
     }
 

@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 
-use super::folder::Folder;
+use super::folder::StandInFolder;
 use crate::quote;
 use crate::variables::Variables;
 
@@ -22,12 +22,12 @@ const USERS: &str = "USERS_ENV";
 const SPARED: &str = "SPARED";
 
 /// For a bash that we start ourselves, which is no login shell and has no use for the plain file.
-pub fn spare_first_bash(folder: &Folder) -> Variables {
+pub fn spare_first_bash(folder: &StandInFolder) -> Variables {
     Variables::from([(folder.variable(SPARED).into(), "1".into())])
 }
 
 /// `BASH_ENV` and the variables that it needs. `users` is its value without them.
-pub fn bash_env(folder: &Folder, users: Option<&OsStr>) -> Variables {
+pub fn bash_env(folder: &StandInFolder, users: Option<&OsStr>) -> Variables {
     let file = folder.path().join(if users.is_some() { CHAINED } else { PLAIN });
     let mut variables = Variables::from([
         ("BASH_ENV".into(), expansion(folder).into()),
@@ -39,14 +39,16 @@ pub fn bash_env(folder: &Folder, users: Option<&OsStr>) -> Variables {
 
 /// Bash expands `BASH_ENV`. This gives our file only to this user: after `su`, each bash would
 /// complain that it may not read it.
-fn expansion(folder: &Folder) -> String {
+///
+/// It reads `${OURS[another user || SPARED-- > 0]-$USERS}`.
+fn expansion(folder: &StandInFolder) -> String {
     let (ours, users) = (folder.variable(OURS), folder.variable(USERS));
     let (user, spared) = (rustix::process::geteuid().as_raw(), folder.variable(SPARED));
-    // A variable that is no array has its value at the index 0, and none at 1.
+    // A variable that is no array has its value at the index 0 (false), and none at 1 (true).
     format!("${{{ours}[EUID!={user}${{{spared}+||{spared}-->0}}]-${{{users}-}}}}")
 }
 
-pub fn write(folder: &Folder) -> io::Result<()> {
+pub fn write(folder: &StandInFolder) -> io::Result<()> {
     // Every bash reads this one, so it is short and leaves no trace under `-x` or in `$_`. Only a
     // login shell has its PATH changed; bash 3.2, which has no BASHOPTS, counts as one.
     let plain = "{ [[ ${BASHOPTS-login_shell} != *login_shell* ]] || @FIRST; } 2>/dev/null\n";
@@ -61,7 +63,7 @@ builtin unset __forge_env
     folder.write(CHAINED, &filled(chained, folder))
 }
 
-pub fn after_rc(folder: &Folder) -> Vec<u8> {
+pub fn after_rc(folder: &StandInFolder) -> Vec<u8> {
     let (ours, value) = (folder.variable(OURS), expansion(folder));
     let script = format!(
         r#"@FIRST
@@ -73,7 +75,7 @@ builtin export 'BASH_ENV={value}'
 }
 
 /// `template` with its `@` words replaced. A path need not be UTF-8, so the result is bytes.
-fn filled(template: &str, folder: &Folder) -> Vec<u8> {
+fn filled(template: &str, folder: &StandInFolder) -> Vec<u8> {
     let script = template
         .replace("@FIRST", "[[ ${PATH-} == @FOLDER:* ]] || PATH=@FOLDER${PATH:+:$PATH}")
         .replace("@USERS", &folder.variable(USERS));

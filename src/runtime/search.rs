@@ -7,7 +7,7 @@ use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
 use std::{env, process};
 
-use super::folder::Folder;
+use super::folder::StandInFolder;
 use crate::variables::{DEFAULT_PATH, is_runnable};
 
 const WRAPPER: &str = "WRAPPER";
@@ -16,33 +16,43 @@ const WRAPPER: &str = "WRAPPER";
 ///
 /// Only later folders count, so that a wrapper in an earlier one can call the stand-in by its path.
 /// A nested server's stand-in hands over to the outer server's, and never back.
-pub fn real_program(own: &Folder, name: &OsStr) -> Option<PathBuf> {
+pub fn real_program(own: &StandInFolder, name: &OsStr) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
-    let folders: Vec<PathBuf> = env::split_paths(&path).collect();
-    let start = folders.iter().position(|folder| folder == own.path());
-    let later = start.map_or(0..0, |start| start + 1..folders.len());
-    let firsts = later.filter(|&at| !folders[..at].contains(&folders[at]));
-    // An empty entry is the working directory.
-    let mut programs: Vec<_> =
-        firsts.map(|at| Path::new(".").join(&folders[at]).join(name)).collect();
+    // An empty entry of PATH is the working directory.
+    let in_folder = |folder: PathBuf| Path::new(".").join(folder).join(name);
+    let mut programs: Vec<_> = folders_after(own, &path).into_iter().map(in_folder).collect();
     let caller = calling_wrapper(own);
     if let Some(at) = programs.iter().position(|program| Some(program) == caller.as_ref()) {
         programs.drain(..=at);
     }
-    let is_next = |program: &PathBuf| {
-        let is_own_place = |(folder, _): (Folder, _)| Some(folder.path()) == program.parent();
-        is_runnable(program) && Folder::of_stand_in(program).is_none_or(is_own_place)
-    };
-    programs.into_iter().find(is_next).or_else(|| {
+    let next = programs.into_iter().find(|it| is_runnable(it) && !links_to_a_stand_in(it));
+    next.or_else(|| {
         // It was called by a path that a build has recorded, in place of the one on the server's PATH.
-        let paths = own.servers_path().into_iter().chain([path.clone(), DEFAULT_PATH.into()]);
-        paths.into_iter().find_map(|path| installed(&searched_folders(&path), name))
+        let mut paths = own.servers_path().into_iter().chain([path, DEFAULT_PATH.into()]);
+        paths.find_map(|path| installed(&searched_folders(&path), name))
     })
+}
+
+/// The folders that first come up on `path` after the stand-in's own.
+fn folders_after(own: &StandInFolder, path: &OsStr) -> Vec<PathBuf> {
+    let mut folders: Vec<PathBuf> = Vec::new();
+    for folder in env::split_paths(path) {
+        if !folders.contains(&folder) {
+            folders.push(folder);
+        }
+    }
+    folders.into_iter().skip_while(|folder| folder != own.path()).skip(1).collect()
+}
+
+/// A user's link to a stand-in may lead back to this one. A stand-in in its own folder never does.
+fn links_to_a_stand_in(program: &Path) -> bool {
+    let stand_in = StandInFolder::of_stand_in(program);
+    stand_in.is_some_and(|(folder, _)| Some(folder.path()) != program.parent())
 }
 
 /// The variable to give `program` if it is a script. That may be a wrapper which runs the first other
 /// program of its name on `PATH`, and so the stand-in again, without end.
-pub fn wrapper_mark(own: &Folder, program: &Path) -> Option<(String, OsString)> {
+pub fn wrapper_mark(own: &StandInFolder, program: &Path) -> Option<(String, OsString)> {
     let mut start = [0; 2];
     File::open(program).ok()?.read_exact(&mut start).ok()?;
     let mut mark = OsString::from(format!("{}:", process::id()));
@@ -51,20 +61,20 @@ pub fn wrapper_mark(own: &Folder, program: &Path) -> Option<(String, OsString)> 
 }
 
 /// The marked script, if it has started this process or become it.
-fn calling_wrapper(own: &Folder) -> Option<PathBuf> {
+fn calling_wrapper(own: &StandInFolder) -> Option<PathBuf> {
     let mark = env::var(own.variable(WRAPPER)).ok()?;
     let (pid, program) = mark.split_once(':')?;
     [process::id(), parent_id()].contains(&pid.parse().ok()?).then(|| program.into())
 }
 
-pub fn is_on_path(own: &Folder) -> bool {
+pub fn is_on_path(own: &StandInFolder) -> bool {
     env::var_os("PATH").is_some_and(|path| env::split_paths(&path).any(|it| it == own.path()))
 }
 
 /// The first program of this name in `folders` that is no stand-in.
 pub fn installed(folders: &[PathBuf], name: &OsStr) -> Option<PathBuf> {
     let mut programs = folders.iter().map(|folder| folder.join(name));
-    programs.find(|program| is_runnable(program) && Folder::of_stand_in(program).is_none())
+    programs.find(|program| is_runnable(program) && StandInFolder::of_stand_in(program).is_none())
 }
 
 /// WSL adds dozens of Windows folders to `PATH`, in which each lookup takes about a millisecond.

@@ -8,8 +8,8 @@ use std::{env, panic};
 
 use anyhow::{Context, anyhow};
 
-use super::folder::Folder;
-use super::reports::{Origin, Report};
+use super::folder::StandInFolder;
+use super::reports::{Report, StepOrigin};
 use super::{inherited, search};
 use crate::effects::Environment;
 use crate::gate::Request;
@@ -24,7 +24,7 @@ const NOT_FOUND: u8 = 127;
 
 /// `None` if this process is no stand-in. If it is one, this returns only when no program runs.
 pub fn act_as_stand_in() -> Option<ExitCode> {
-    let (folder, name) = Folder::of_stand_in(&inherited::started_as()?)?;
+    let (folder, name) = StandInFolder::of_stand_in(&inherited::started_as()?)?;
     let arguments: Vec<OsString> = env::args_os().collect();
     let (message, code) = match refusal(&folder, &name, &arguments) {
         Some(refusal) => (refusal, CANNOT_RUN),
@@ -44,10 +44,10 @@ pub fn act_as_stand_in() -> Option<ExitCode> {
 }
 
 /// A fault of ours refuses nothing, and leaves the program's stderr alone: it goes to the reply.
-fn refusal(folder: &Folder, name: &OsStr, arguments: &[OsString]) -> Option<String> {
-    let origin = match Origin::inherited(folder) {
+fn refusal(folder: &StandInFolder, name: &OsStr, arguments: &[OsString]) -> Option<String> {
+    let origin = match StepOrigin::inherited(folder) {
         Some(origin) => origin,
-        None if search::is_on_path(folder) => Origin::unknown(),
+        None if search::is_on_path(folder) => StepOrigin::unknown(),
         // A person runs what a build has recorded, outside forge-bash.
         None => return None,
     };
@@ -61,8 +61,8 @@ fn refusal(folder: &Folder, name: &OsStr, arguments: &[OsString]) -> Option<Stri
 }
 
 fn judge(
-    folder: &Folder,
-    origin: &Origin,
+    folder: &StandInFolder,
+    origin: &StepOrigin,
     name: &OsStr,
     arguments: &[OsString],
 ) -> anyhow::Result<Option<String>> {

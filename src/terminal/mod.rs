@@ -25,9 +25,9 @@ mod protocol;
 mod relay;
 
 pub use client::{
-    Excerpt, Expect, Handover, JobSignal, Launch, Listed, Opened, Opening, Output, Owed, Pane,
-    Patience, Prompt, Search, Sessions, Sink, Standing, Terminal, Ticket, Tmux, onward,
-    session_name, without_echo,
+    Excerpt, Expect, Handover, JobSignal, KeptOutput, Launcher, Listed, Opened, Opening, Owed,
+    Pane, Patience, PatternSearch, Prompt, Sessions, Sink, Standing, Terminal, Ticket, Tmux,
+    onward, session_name, without_echo,
 };
 pub use foreground::Foreground;
 pub use input::{

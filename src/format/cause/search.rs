@@ -37,7 +37,7 @@ pub struct Errors {
 }
 
 /// The errors that are worded alike.
-struct Kind {
+struct Alike {
     strength: Strength,
     count: usize,
     first: Sighting,
@@ -45,8 +45,8 @@ struct Kind {
 }
 
 #[derive(Default)]
-struct Search {
-    kinds: HashMap<Sign, Kind>,
+struct ErrorSearch {
+    by_sign: HashMap<Sign, Alike>,
     examined: usize,
     /// The number of the last line that was examined.
     reached: u64,
@@ -54,7 +54,7 @@ struct Search {
 
 /// The errors in the spill file and in the `recent` bytes.
 pub fn errors(file: Option<&File>, recent: &Stretch) -> Errors {
-    let mut search = Search::default();
+    let mut search = ErrorSearch::default();
     if let Some(file) = file {
         search.read(file);
     }
@@ -62,7 +62,7 @@ pub fn errors(file: Option<&File>, recent: &Stretch) -> Errors {
     search.ranked()
 }
 
-impl Search {
+impl ErrorSearch {
     fn read(&mut self, file: &File) {
         let mut chunk = vec![0; CHUNK];
         let mut start = Sighting { line: 1, offset: 0 };
@@ -94,27 +94,28 @@ impl Search {
     }
 
     fn count(&mut self, sign: Sign, here: Sighting) {
-        let new = Kind { strength: sign.strength, count: 0, first: here, last: here };
-        let kind = self.kinds.entry(sign).or_insert(new);
-        kind.count += 1;
-        kind.last = here;
+        let new = Alike { strength: sign.strength, count: 0, first: here, last: here };
+        let alike = self.by_sign.entry(sign).or_insert(new);
+        alike.count += 1;
+        alike.last = here;
     }
 
     /// The first error often causes the rest. After it, a rare wording says more than one that
     /// fills the log, and a late error more than one that the command got over.
     fn ranked(self) -> Errors {
-        let mut kinds: Vec<_> = self.kinds.into_values().collect();
-        kinds.sort_by_key(|kind| (kind.count > RARE, Reverse(kind.last.line)));
+        let mut groups: Vec<_> = self.by_sign.into_values().collect();
+        groups.sort_by_key(|alike| (alike.count > RARE, Reverse(alike.last.line)));
         let mut errors = Errors::default();
-        let Some(first) = kinds.iter().min_by_key(|kind| (kind.strength, kind.first.line)) else {
+        let Some(first) = groups.iter().min_by_key(|alike| (alike.strength, alike.first.line))
+        else {
             return errors;
         };
         errors.likely.push(first.first);
-        for kind in &kinds {
-            if kind.strength == first.strength {
-                errors.likely.push(kind.last);
+        for alike in &groups {
+            if alike.strength == first.strength {
+                errors.likely.push(alike.last);
             } else {
-                errors.doubtful.push(kind.last);
+                errors.doubtful.push(alike.last);
             }
         }
         errors

@@ -4,8 +4,8 @@ use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage};
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value, json};
 
-use super::lines::{LONGEST_LINE, Line};
-use super::outline::Outline;
+use super::lines::{ClientLine, LONGEST_LINE};
+use super::top_level::TopLevel;
 use crate::show::size;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -21,14 +21,14 @@ pub struct Incoming {
 }
 
 impl Incoming {
-    pub fn read(line: Line) -> Self {
+    pub fn read(line: ClientLine) -> Self {
         let mut incoming = Self::default();
         match line {
-            Line::TooLong(outline) => {
+            ClientLine::TooLong(top_level) => {
                 let cause = format!("the request is longer than {}", size(LONGEST_LINE as u64));
-                incoming.refuse(outline.ids(), ErrorCode::INVALID_REQUEST, &cause);
+                incoming.refuse(top_level.ids(), ErrorCode::INVALID_REQUEST, &cause);
             }
-            Line::Whole(bytes) => {
+            ClientLine::Whole(bytes) => {
                 let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes).trim_ascii();
                 let batch = elements(text).filter(|_| text.contains(&b'{'));
                 incoming.is_batch = batch.is_some();
@@ -41,7 +41,7 @@ impl Incoming {
     }
 
     fn add(&mut self, text: &[u8]) {
-        let ids = || Outline::of(text).ids();
+        let ids = || TopLevel::of(text).ids();
         match serde_json::from_slice(text) {
             Ok(request @ JsonRpcMessage::Request(_)) => self.messages.push(request),
             // A request with an id of the wrong type parses as a notification.

@@ -3,33 +3,33 @@
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::Reader;
-use super::outline::Outline;
+use super::top_level::TopLevel;
 
 pub const LONGEST_LINE: usize = 16 << 20;
 
-pub enum Line {
+pub enum ClientLine {
     Whole(Vec<u8>),
-    TooLong(Outline),
+    TooLong(TopLevel),
 }
 
 pub struct Lines {
     reader: BufReader<Reader>,
     /// As far as it has been read.
-    line: Line,
+    line: ClientLine,
 }
 
 impl Lines {
     pub fn new(reader: Reader) -> Self {
-        Self { reader: BufReader::new(reader), line: Line::Whole(Vec::new()) }
+        Self { reader: BufReader::new(reader), line: ClientLine::Whole(Vec::new()) }
     }
 
     /// `None` at the end of input. Loses nothing if it is cancelled.
-    pub async fn next(&mut self) -> Option<Line> {
+    pub async fn next(&mut self) -> Option<ClientLine> {
         loop {
             let available = self.reader.fill_buf().await.ok()?;
             if available.is_empty() {
                 // The last line may lack its newline.
-                let is_empty = matches!(&self.line, Line::Whole(bytes) if bytes.is_empty());
+                let is_empty = matches!(&self.line, ClientLine::Whole(bytes) if bytes.is_empty());
                 return (!is_empty).then(|| self.take());
             }
             let newline = memchr::memchr(b'\n', available);
@@ -42,21 +42,21 @@ impl Lines {
         }
     }
 
-    fn take(&mut self) -> Line {
-        std::mem::replace(&mut self.line, Line::Whole(Vec::new()))
+    fn take(&mut self) -> ClientLine {
+        std::mem::replace(&mut self.line, ClientLine::Whole(Vec::new()))
     }
 }
 
-impl Line {
+impl ClientLine {
     fn extend(&mut self, more: &[u8]) {
         match self {
             Self::Whole(bytes) => {
                 bytes.extend_from_slice(more);
                 if bytes.len() > LONGEST_LINE {
-                    *self = Self::TooLong(Outline::of(bytes));
+                    *self = Self::TooLong(TopLevel::of(bytes));
                 }
             }
-            Self::TooLong(outline) => outline.feed(more),
+            Self::TooLong(top_level) => top_level.feed(more),
         }
     }
 }

@@ -10,7 +10,9 @@ use tokio::time::Instant;
 use super::Visit;
 use crate::pipeline::{Caller, Pipeline};
 use crate::reply::{Failure, Reply};
-use crate::terminal::{Excerpt, Expect, Patience, Run, Search, Sink, Standing, Typed, onward};
+use crate::terminal::{
+    Excerpt, Expect, Patience, PatternSearch, Run, Sink, Standing, Typed, onward,
+};
 
 pub const MOST_LINES: usize = 20_000;
 pub const LONGEST_READ: Duration = Duration::from_secs(3600);
@@ -86,7 +88,7 @@ impl Visit<'_> {
         let unshown = pane.unshown();
         let excerpt =
             Excerpt::new(&pane, &self.output, &unshown, self.formatter.capture("terminal"));
-        let search = until.map(|until| Search::new(until, &self.output, &unshown, ""));
+        let search = until.map(|until| PatternSearch::new(until, &self.output, &unshown, ""));
 
         let mut sinks = (excerpt, search);
         let has_matched = sinks.take(&pane, state.written).await;
@@ -121,7 +123,7 @@ impl Visit<'_> {
         let (pane, unshown) = (self.pane.clone(), self.pane.unshown());
         let (from, echo) = self.start_of_answer(latest);
         let mut search =
-            until.map(|until| Search::new(until, &self.output, &[onward(from)], &echo));
+            until.map(|until| PatternSearch::new(until, &self.output, &[onward(from)], &echo));
         let standing = self.wait(latest, &mut search, until, deadline).await;
 
         let written = pane.state().written;
@@ -137,7 +139,7 @@ impl Visit<'_> {
             (Some(until), Some(line)) => {
                 let news: Vec<Range<u64>> =
                     unshown.iter().map(|it| it.start.max(from)..it.end).collect();
-                let mut in_news = Search::new(until, &self.output, &news, "");
+                let mut in_news = PatternSearch::new(until, &self.output, &news, "");
                 if in_news.take(&pane, written).await {
                     self.tell_match(in_news.found);
                 } else {

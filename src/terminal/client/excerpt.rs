@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::output::{Cursor, Output};
+use super::output::{Cursor, KeptOutput};
 use super::pane::Pane;
 use super::watch::Sink;
 use crate::format::Capture;
@@ -24,7 +24,12 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    pub fn new(pane: &Pane, output: &Output, stretches: &[Range<u64>], capture: Capture) -> Self {
+    pub fn new(
+        pane: &Pane,
+        output: &KeptOutput,
+        stretches: &[Range<u64>],
+        capture: Capture,
+    ) -> Self {
         let start = stretches.first().map_or(0, |first| first.start);
         Self {
             cursor: output.cursor(stretches.iter().cloned()),
@@ -56,7 +61,7 @@ impl Excerpt {
         }
         let has_gap = |gap: &u64| (self.span.start..=self.span.end).contains(gap);
         if let Some(gap) = state.gap.filter(has_gap)
-            && pane.tell_gap(gap)
+            && pane.unshown.lock().tell_gap(gap)
         {
             let has_screen = pane.is_live() || state.exit.is_some();
             notes.push(if has_screen { GAP } else { CUT_SHORT }.into());

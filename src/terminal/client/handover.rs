@@ -9,7 +9,7 @@ use super::turn::Turn;
 use crate::gate::Cleared;
 use crate::show;
 use crate::terminal::protocol::{
-    Claim, Entry, Journal, Lock, Order, Request, Run, Stage, State, folder,
+    Claim, Journal, JournalEntry, Lock, Order, RelayRequest, Run, Stage, State, folder,
 };
 
 /// A longer command is cut short on the screen.
@@ -73,7 +73,7 @@ impl Prepared<'_> {
         let (pane, serial) = (prompt.turn.pane, prompt.serial);
         if journal.set_stage(Stage::Offered).is_ok() {
             drop(lock);
-            pane.link.request(&Request::Enter { serial }).await;
+            pane.link.request(&RelayRequest::Enter { serial }).await;
             let decided = |state: &State| {
                 state.is_past(serial) || state.ours.is_some_and(|run| run.serial == serial)
             };
@@ -94,7 +94,7 @@ impl Turn<'_> {
     /// server that has been killed, and is taken back. Returns the claim on the journal's command.
     pub fn withdraw_abandoned(&self) -> Option<Claim> {
         let journal = Journal::open(&self.pane.folder).ok()?;
-        let Entry { claim, serial, .. } = journal.entry()?;
+        let JournalEntry { claim, serial, .. } = journal.entry()?;
         // The shell of 0.1.0 makes no claims.
         let has_started = self.pane.link.seen().own_run(serial).is_some();
         match claim {

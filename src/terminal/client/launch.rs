@@ -14,9 +14,9 @@ use super::link::await_relay;
 use super::pane::Pane;
 use super::tmux::Tmux;
 use crate::quote;
-use crate::runtime::{Guard, Origin};
+use crate::runtime::{Guard, StepOrigin};
 use crate::syntax::is_name;
-use crate::terminal::protocol::{Folder, Phase, Request, folder};
+use crate::terminal::protocol::{Phase, PrivateFolder, RelayRequest, folder};
 use crate::variables::{PAGERS, Variables, own_folder};
 
 pub(super) const HOOKS: &[u8] = include_bytes!("../shell/hooks.bash");
@@ -64,7 +64,7 @@ const RC_PATIENCE: Duration = Duration::from_secs(15);
 const RC_LOOK: Duration = Duration::from_millis(100);
 
 /// What every new shell starts with.
-pub struct Launch {
+pub struct Launcher {
     pub shell: PathBuf,
     /// The user's own.
     pub variables: Variables,
@@ -75,7 +75,7 @@ pub struct Launch {
     pub project: PathBuf,
 }
 
-impl Launch {
+impl Launcher {
     /// Starts a shell in the pane `id`, with its files under `parent`. Returns a note if the user's
     /// rc file had to be left out.
     pub(super) async fn start(
@@ -83,7 +83,7 @@ impl Launch {
         tmux: &Arc<Tmux>,
         session: &str,
         id: &str,
-        parent: &Folder,
+        parent: &PrivateFolder,
         directory: &Path,
     ) -> anyhow::Result<(Arc<Pane>, Option<String>)> {
         let rc = self.home().map(|home| home.join(".bashrc")).unwrap_or_default();
@@ -120,9 +120,9 @@ impl Launch {
         self.variables.get(OsStr::new("HOME")).map(PathBuf::from).or_else(std::env::home_dir)
     }
 
-    fn prepare(&self, folder: &Folder, session: &str) -> anyhow::Result<()> {
+    fn prepare(&self, folder: &PrivateFolder, session: &str) -> anyhow::Result<()> {
         folder.create()?;
-        let origin = Origin {
+        let origin = StepOrigin {
             inbox: folder.terminal_name().into(),
             tool: "execute_command".into(),
             client: None,
@@ -145,7 +145,7 @@ impl Launch {
     }
 
     /// A script that sets this server's variables: a running tmux server would pass on only its own.
-    fn environment(&self, origin: &Origin) -> Vec<u8> {
+    fn environment(&self, origin: &StepOrigin) -> Vec<u8> {
         let own = self.guard.as_ref().map(|guard| guard.variables_for(origin)).unwrap_or_default();
         let mut script = Vec::new();
         for (name, value) in self.variables.iter().chain(&self.added).chain(&own) {
@@ -193,7 +193,7 @@ async fn see_through_rc(pane: &Pane) {
         if pane.foreground().await.is_some_and(|foreground| foreground.surely_reads())
             && pane.expect_input(0).await.unwrap_or(false)
         {
-            pane.link.request(&Request::Input { serial: 0, text: "\x04".into() }).await;
+            pane.link.request(&RelayRequest::Input { serial: 0, text: "\x04".into() }).await;
         }
     }
 }

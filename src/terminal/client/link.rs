@@ -13,7 +13,9 @@ use tokio::sync::{Mutex, watch};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::tmux::Tmux;
-use crate::terminal::protocol::{Entry, Folder, Phase, Request, Run, State, folder};
+use crate::terminal::protocol::{
+    JournalEntry, Phase, PrivateFolder, RelayRequest, Run, State, folder,
+};
 
 /// A call must find its command's end though other commands have run since.
 const ENDS_KEPT: usize = 256;
@@ -41,14 +43,14 @@ pub struct Seen {
 /// The task that keeps a link up.
 struct Keeper {
     tmux: Arc<Tmux>,
-    folder: Folder,
+    folder: PrivateFolder,
     seen: watch::Sender<Seen>,
     requests: Arc<Mutex<Option<OwnedWriteHalf>>>,
 }
 
 impl Link {
     /// Returns once the shell's state is known, be it that the shell has ended.
-    pub async fn open(tmux: &Arc<Tmux>, folder: &Folder) -> anyhow::Result<Self> {
+    pub async fn open(tmux: &Arc<Tmux>, folder: &PrivateFolder) -> anyhow::Result<Self> {
         let (sender, mut seen) = watch::channel(Seen::default());
         let requests = Arc::new(Mutex::default());
         let (tmux, folder) = (tmux.clone(), folder.clone());
@@ -73,7 +75,7 @@ impl Link {
     }
 
     /// A request may be lost with its relay. What then doesn't happen shows in the state.
-    pub async fn request(&self, request: &Request) {
+    pub async fn request(&self, request: &RelayRequest) {
         let mut line = serde_json::to_vec(request).unwrap_or_default();
         line.push(b'\n');
         if let Ok(mut requests) = timeout(RELAY_PATIENCE, self.requests.lock()).await
@@ -163,7 +165,7 @@ impl Keeper {
         let heard = self.seen.borrow().state.clone();
         let saved = State::saved(&self.folder).filter(|saved| saved.written >= heard.written);
         let mut last = saved.unwrap_or(heard);
-        let entry = Entry::read(&self.folder);
+        let entry = JournalEntry::read(&self.folder);
         if let Some(entry) = entry.as_ref().filter(|_| last.phase != Phase::Closed) {
             last.learn_start(entry);
         }
@@ -183,7 +185,10 @@ impl Keeper {
 }
 
 /// Connects to a relay that tmux has just been told to start. None if the shell has ended meanwhile.
-pub async fn await_relay(tmux: &Tmux, folder: &Folder) -> anyhow::Result<Option<UnixStream>> {
+pub async fn await_relay(
+    tmux: &Tmux,
+    folder: &PrivateFolder,
+) -> anyhow::Result<Option<UnixStream>> {
     let deadline = Instant::now() + RELAY_PATIENCE;
     let mut ask_tmux = Instant::now() + ASK_TMUX_AGAIN;
     while Instant::now() < deadline {
@@ -205,11 +210,11 @@ pub async fn await_relay(tmux: &Tmux, folder: &Folder) -> anyhow::Result<Option<
     anyhow::bail!("tmux could not start `forge-bash relay` for the pane")
 }
 
-fn has_exited(folder: &Folder) -> bool {
+fn has_exited(folder: &PrivateFolder) -> bool {
     State::saved(folder).is_some_and(|saved| saved.exit.is_some())
 }
 
-async fn connect(folder: &Folder) -> io::Result<UnixStream> {
+async fn connect(folder: &PrivateFolder) -> io::Result<UnixStream> {
     let socket = folder.path().join(folder::SOCKET);
     if socket.as_os_str().len() <= LONGEST_ADDRESS {
         return UnixStream::connect(socket).await;

@@ -1,4 +1,4 @@
-//! Reads the output that the relay has kept.
+//! Reads the output that the relay has kept, and keeps track of what replies have shown of it.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -11,26 +11,29 @@ use crate::terminal::protocol::{Ring, folder};
 
 const CHUNK: u64 = 64 << 10;
 
+/// Between two commands the line editor prints less than this, and none of it is visible.
+const LONGEST_FILLER: u64 = 64;
+
 /// A shell's output. The file goes when the shell ends, so a call opens it first.
 #[derive(Clone)]
-pub struct Output {
+pub struct KeptOutput {
     ring: Option<Arc<Ring>>,
     first_kept: u64,
 }
 
 /// Goes through stretches of the output, of which the last may have no end yet.
 pub(super) struct Cursor {
-    output: Output,
+    output: KeptOutput,
     stretches: VecDeque<Range<u64>>,
     /// Bytes that were overwritten before they could be read.
     pub missed: u64,
 }
 
 impl Pane {
-    pub fn output(&self) -> Output {
+    pub fn output(&self) -> KeptOutput {
         let file = File::open(self.folder.path().join(folder::OUTPUT));
         let ring = file.ok().map(|file| Arc::new(Ring::new(file)));
-        Output { ring, first_kept: self.state().first_kept }
+        KeptOutput { ring, first_kept: self.state().first_kept }
     }
 
     /// The text of the row that the cursor is on, as far as the running command printed it.
@@ -42,9 +45,34 @@ impl Pane {
             self.output().text(start.max(state.written.saturating_sub(LONGEST))..state.written);
         text.rsplit('\n').next().unwrap_or_default().to_owned()
     }
+
+    /// The stretches that no reply has shown. The last has no end.
+    pub fn unshown(&self) -> Vec<Range<u64>> {
+        self.unshown.lock().stretches().to_vec()
+    }
+
+    pub fn is_all_shown(&self) -> bool {
+        let written = self.state().written;
+        self.unshown.lock().stretches().iter().all(|it| it.start >= written)
+    }
+
+    /// What is blank just before `shown` counts as shown too, so that it never makes a read.
+    pub fn mark_shown(&self, output: &KeptOutput, mut shown: Range<u64>) {
+        if shown.start > shown.end {
+            return;
+        }
+        let mut unshown = self.unshown.lock();
+        if let Some(around) = unshown.stretches().iter().find(|it| it.contains(&shown.start))
+            && shown.start - around.start <= LONGEST_FILLER
+            && output.text(around.start..shown.start).trim().is_empty()
+        {
+            shown.start = around.start;
+        }
+        unshown.remove(&shown);
+    }
 }
 
-impl Output {
+impl KeptOutput {
     pub fn is_gone(&self) -> bool {
         self.ring.is_none()
     }

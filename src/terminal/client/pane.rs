@@ -17,19 +17,21 @@ use rustix::process::{Pid, getsid};
 use tokio::time::{Instant, timeout};
 
 use super::link::Link;
-use super::stop::Cause;
 use super::tmux::Tmux;
 use super::unshown::Unshown;
 use crate::processes;
 use crate::terminal::foreground::Foreground;
-use crate::terminal::protocol::{self, Entry, Folder, Phase, Run, State, folder, marks};
+use crate::terminal::protocol::{
+    self, JournalEntry, Phase, PrivateFolder, Run, State, folder, marks,
+};
 
 const SYNC_PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Pane {
     pub(super) tmux: Arc<Tmux>,
-    pub(in crate::terminal) folder: Folder,
+    pub(in crate::terminal) folder: PrivateFolder,
     pub(super) link: Link,
+    /// The output that no reply of this server has shown.
     pub(super) unshown: Mutex<Unshown>,
     /// The serial of the last command whose end a task was set to wait for.
     pub(super) awaited: AtomicU64,
@@ -39,8 +41,18 @@ pub struct Pane {
     told: AtomicBool,
 }
 
+/// Why a server ends a shell.
+pub(super) enum Cause {
+    Closed,
+    /// It took no more commands.
+    GivenUp,
+}
+
 impl Pane {
-    pub(super) async fn open(tmux: &Arc<Tmux>, folder: &Folder) -> anyhow::Result<Arc<Self>> {
+    pub(super) async fn open(
+        tmux: &Arc<Tmux>,
+        folder: &PrivateFolder,
+    ) -> anyhow::Result<Arc<Self>> {
         Ok(Arc::new(Self {
             link: Link::open(tmux, folder).await?,
             tmux: tmux.clone(),
@@ -75,14 +87,14 @@ impl Pane {
     }
 
     /// The journal's entry for `run`, until the next command replaces it.
-    pub fn entry_for(&self, run: Run) -> Option<Entry> {
+    pub fn entry_for(&self, run: Run) -> Option<JournalEntry> {
         self.link.seen().own_run(run.serial)?;
-        Entry::read(&self.folder).filter(|entry| entry.serial == run.serial)
+        JournalEntry::read(&self.folder).filter(|entry| entry.serial == run.serial)
     }
 
     /// The id of the last command that a server gave the shell.
     pub fn latest_id(&self) -> String {
-        Entry::read(&self.folder).map(|entry| entry.id).unwrap_or_default()
+        JournalEntry::read(&self.folder).map(|entry| entry.id).unwrap_or_default()
     }
 
     /// Where stand-ins leave their reports for this terminal.
@@ -90,7 +102,7 @@ impl Pane {
         self.folder.terminal_name()
     }
 
-    /// Of the shell's process session.
+    /// The leader of the shell's process session, which is the pane's first process.
     pub fn leader(&self) -> Option<Pid> {
         getsid(Some(processes::pid(self.state().pid)?)).ok()
     }
@@ -140,7 +152,7 @@ impl Pane {
     pub fn last_directory(&self) -> Option<PathBuf> {
         let known = [self.folder.read(folder::DIRECTORY), self.state().directory.into_bytes()];
         let path = known.into_iter().find(|path| path.starts_with(b"/"))?;
-        Some(std::ffi::OsString::from_vec(path).into())
+        Some(OsString::from_vec(path).into())
     }
 
     /// The last `count` lines of the pane; of its screen alone while a full-screen program runs.

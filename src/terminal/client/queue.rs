@@ -10,17 +10,17 @@ use tokio::time::{Instant, timeout_at};
 const HELD_UP: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Queue(watch::Sender<Places>);
+pub struct Queue(watch::Sender<Waiting>);
 
 #[derive(Default)]
-struct Places {
+struct Waiting {
     issued: u64,
     /// The number of the last call that closed the terminal.
     closed_by: u64,
-    taken: VecDeque<Place>,
+    waiters: VecDeque<Waiter>,
 }
 
-struct Place {
+struct Waiter {
     number: u64,
     patience: Patience,
     waits_since: Option<Instant>,
@@ -37,7 +37,7 @@ pub enum Patience {
 
 /// A place in the queue, which is given up when this is dropped.
 pub struct Ticket {
-    places: watch::Sender<Places>,
+    waiting: watch::Sender<Waiting>,
     number: u64,
 }
 
@@ -45,18 +45,18 @@ impl Queue {
     /// A call must take its ticket before it first waits for anything.
     pub fn join(&self, patience: Patience) -> Ticket {
         let mut number = 0;
-        self.0.send_modify(|places| {
-            places.issued += 1;
-            number = places.issued;
-            places.taken.push_back(Place { number, patience, waits_since: None });
+        self.0.send_modify(|waiting| {
+            waiting.issued += 1;
+            number = waiting.issued;
+            waiting.waiters.push_back(Waiter { number, patience, waits_since: None });
         });
-        Ticket { places: self.0.clone(), number }
+        Ticket { waiting: self.0.clone(), number }
     }
 }
 
 impl Ticket {
     pub async fn wait_for_turn(&self) {
-        let mut changes = self.places.subscribe();
+        let mut changes = self.waiting.subscribe();
         loop {
             let turn = changes.borrow_and_update().turn_of(self.number);
             match turn {
@@ -69,25 +69,25 @@ impl Ticket {
 
     /// From now on, the call only waits for a program in the terminal.
     pub fn starts_waiting(&self) {
-        self.places.send_modify(|places| {
-            if let Some(place) = places.taken.iter_mut().find(|it| it.number == self.number) {
-                place.waits_since = Some(Instant::now());
+        self.waiting.send_modify(|waiting| {
+            if let Some(waiter) = waiting.waiters.iter_mut().find(|it| it.number == self.number) {
+                waiter.waits_since = Some(Instant::now());
             }
         });
     }
 
     /// This call closes the terminal, so those that it has passed must not open it again.
     pub fn dismiss_earlier(&self) {
-        self.places.send_modify(|places| places.closed_by = self.number);
+        self.waiting.send_modify(|waiting| waiting.closed_by = self.number);
     }
 
     pub fn is_dismissed(&self) -> bool {
-        self.number < self.places.borrow().closed_by
+        self.number < self.waiting.borrow().closed_by
     }
 
     /// Lets the later calls go ahead of one that isn't done.
     pub fn step_aside(&self) {
-        self.places.send_modify(|places| places.taken.retain(|it| it.number != self.number));
+        self.waiting.send_modify(|waiting| waiting.waiters.retain(|it| it.number != self.number));
     }
 }
 
@@ -97,16 +97,17 @@ impl Drop for Ticket {
     }
 }
 
-impl Places {
+impl Waiting {
     /// When the call `number` may go ahead, if that can be told yet.
     fn turn_of(&self, number: u64) -> Option<Instant> {
-        let position = self.taken.iter().position(|place| place.number == number)?;
+        let position = self.waiters.iter().position(|waiter| waiter.number == number)?;
         if position == 0 {
             return Some(Instant::now());
         }
-        let all_earlier_type = self.taken.range(..position).all(|it| it.patience == Patience::All);
-        if self.taken[position].patience == Patience::UntilHeldUp && all_earlier_type {
-            return Some(self.taken[0].waits_since? + HELD_UP);
+        let all_earlier_type =
+            self.waiters.range(..position).all(|it| it.patience == Patience::All);
+        if self.waiters[position].patience == Patience::UntilHeldUp && all_earlier_type {
+            return Some(self.waiters[0].waits_since? + HELD_UP);
         }
         None
     }

@@ -3,13 +3,15 @@
 use std::sync::atomic::Ordering;
 
 use super::pane::Pane;
-use crate::terminal::protocol::{self, Claim, Entry, Journal, Lock, Phase, Run, Stage, folder};
+use crate::terminal::protocol::{
+    self, Claim, Journal, JournalEntry, Lock, Phase, Run, Stage, folder,
+};
 
 /// A command that is over and has no `finish` record. Unless it is settled, it stays owed.
 #[must_use]
 pub struct Owed<'a> {
     /// Its stage is that in which it was found.
-    pub entry: Entry,
+    pub entry: JournalEntry,
     /// None if it was never seen to start.
     pub run: Option<Run>,
     pane: &'a Pane,

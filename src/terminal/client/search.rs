@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use regex::Regex;
 
-use super::output::{Cursor, Output, without_echo};
+use super::output::{Cursor, KeptOutput, without_echo};
 use super::pane::Pane;
 use super::watch::Sink;
 use crate::format::Cleaner;
@@ -16,7 +16,7 @@ const OVERLAP: usize = 8 << 10;
 /// How much of a long line is kept on either side of where a match starts.
 const CONTEXT: usize = 500;
 
-pub struct Search {
+pub struct PatternSearch {
     cursor: Cursor,
     pattern: Regex,
     /// The input whose echo opens the output, and must not count as a match.
@@ -26,8 +26,8 @@ pub struct Search {
     pub found: Option<String>,
 }
 
-impl Search {
-    pub fn new(pattern: &Regex, output: &Output, stretches: &[Range<u64>], echo: &str) -> Self {
+impl PatternSearch {
+    pub fn new(pattern: &Regex, output: &KeptOutput, stretches: &[Range<u64>], echo: &str) -> Self {
         let cursor = output.cursor(stretches.iter().cloned());
         let (pattern, echo) = (pattern.clone(), echo.to_owned());
         Self { cursor, pattern, echo, text: Cleaner::default(), found: None }
@@ -45,7 +45,7 @@ impl Search {
     }
 }
 
-impl Sink for Search {
+impl Sink for PatternSearch {
     async fn take(&mut self, pane: &Pane, to: u64) -> bool {
         let mut has_news = false;
         while self.found.is_none()

@@ -6,16 +6,16 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::launch::Launch;
+use super::launch::Launcher;
 use super::name;
 use super::pane::Pane;
 use super::queue::{Patience, Queue, Ticket};
 use super::tmux::{Tmux, Window};
-use crate::terminal::protocol::{self, Folder, Journal, Stage, folder};
+use crate::terminal::protocol::{self, Journal, PrivateFolder, Stage, folder};
 
 pub struct Sessions {
     tmux: Arc<Tmux>,
-    launch: Launch,
+    launcher: Launcher,
     terminals: Mutex<HashMap<String, Arc<Terminal>>>,
 }
 
@@ -49,8 +49,8 @@ impl Terminal {
 }
 
 impl Sessions {
-    pub fn new(tmux: Tmux, launch: Launch) -> Self {
-        Self { tmux: Arc::new(tmux), launch, terminals: Mutex::default() }
+    pub fn new(tmux: Tmux, launcher: Launcher) -> Self {
+        Self { tmux: Arc::new(tmux), launcher, terminals: Mutex::default() }
     }
 
     pub fn terminal(&self, name: String) -> Arc<Terminal> {
@@ -72,7 +72,8 @@ impl Sessions {
         if let Some(pane) = known.clone().filter(|pane| pane.is_live()) {
             return Ok(Some(Opened::again(pane)));
         }
-        let Some(window) = self.tmux.window_for(&terminal.name, &self.launch.project).await? else {
+        let Some(window) = self.tmux.window_for(&terminal.name, &self.launcher.project).await?
+        else {
             return Ok(known.clone().filter(|pane| pane.has_untold_end()).map(Opened::again));
         };
         let opened = self.adopt(&window, known.take()).await?;
@@ -99,7 +100,7 @@ impl Sessions {
         let mut listed = Vec::new();
         for window in self.tmux.windows().await? {
             let project = self.tmux.project_of(&window).await;
-            let elsewhere = project.filter(|project| *project != self.launch.project);
+            let elsewhere = project.filter(|project| *project != self.launcher.project);
             listed.push(Listed { name: window.session.clone(), elsewhere, window });
         }
         Ok(listed)
@@ -120,7 +121,7 @@ impl Sessions {
     /// The shells on this tmux server in which an earlier server left a command without its `finish`.
     pub async fn unrecorded(&self) -> Vec<Arc<Pane>> {
         let mut panes = Vec::new();
-        for shell in self.terminal_folders().iter().flat_map(Folder::children) {
+        for shell in self.terminal_folders().iter().flat_map(PrivateFolder::children) {
             if Journal::head(&shell).is_some_and(|(stage, _)| stage != Stage::Finished) {
                 panes.extend(Pane::open(&self.tmux, &shell).await);
             }
@@ -131,7 +132,7 @@ impl Sessions {
     async fn find_or_start(&self, name: &str, known: Option<Arc<Pane>>) -> anyhow::Result<Opened> {
         let folder = self.terminal_folder(name)?;
         let _lock = folder.lock(folder::LOCK).await?;
-        let window = self.tmux.window_for(name, &self.launch.project).await?;
+        let window = self.tmux.window_for(name, &self.launcher.project).await?;
         let (mut previous, mut ended, mut notes) = (known.clone(), Vec::new(), Vec::new());
         if let Some(window) = &window {
             let found = self.adopt(window, known).await?;
@@ -142,13 +143,13 @@ impl Sessions {
         }
 
         let wanted = previous.as_ref().and_then(|pane| pane.last_directory());
-        let wanted = wanted.unwrap_or_else(|| self.launch.directory.clone());
+        let wanted = wanted.unwrap_or_else(|| self.launcher.directory.clone());
         let directory = wanted.ancestors().find(|it| it.is_dir()).unwrap_or("/".as_ref());
         let id = match window {
             Some(window) => window.pane,
             None => self.tmux.new_pane(name, &self.title(name), directory).await?,
         };
-        let (pane, note) = self.launch.start(&self.tmux, name, &id, &folder, directory).await?;
+        let (pane, note) = self.launcher.start(&self.tmux, name, &id, &folder, directory).await?;
 
         notes.extend(previous.as_deref().and_then(untold_end));
         if directory != wanted {
@@ -177,7 +178,7 @@ impl Sessions {
 
     /// Deletes the files of shells that have ended and have no window. Returns those that must
     /// wait for a `finish` record. The caller has the lock of the terminal folder `own`.
-    async fn sweep(&self, own: Option<&Folder>) -> Vec<Arc<Pane>> {
+    async fn sweep(&self, own: Option<&PrivateFolder>) -> Vec<Arc<Pane>> {
         let mut unrecorded = Vec::new();
         let Ok(windows) = self.tmux.windows().await else { return unrecorded };
         for terminal in self.terminal_folders() {
@@ -209,7 +210,7 @@ impl Sessions {
 
     /// The project, where the terminal `name` has a window for each.
     fn project_in(&self, name: &str) -> Option<&Path> {
-        (name == name::DEFAULT).then_some(&self.launch.project)
+        (name == name::DEFAULT).then_some(&self.launcher.project)
     }
 
     /// The window's name, of which tmux would expand some characters.
@@ -221,11 +222,11 @@ impl Sessions {
         format!("forge-bash-{}", project.to_string_lossy().replace(is_odd, "-"))
     }
 
-    fn terminal_folder(&self, name: &str) -> anyhow::Result<Folder> {
+    fn terminal_folder(&self, name: &str) -> anyhow::Result<PrivateFolder> {
         let project = self.project_in(name).unwrap_or(Path::new("")).as_os_str();
         let terminal = folder::digest(&[name.as_bytes(), project.as_encoded_bytes()].concat());
         let mut failure = None;
-        for root in Folder::roots() {
+        for root in PrivateFolder::roots() {
             let folder = root.child(&format!("{}-{terminal}", self.tmux.key()));
             match root.create().and_then(|()| folder.create()) {
                 Ok(()) => return Ok(folder),
@@ -235,9 +236,9 @@ impl Sessions {
         Err(failure.unwrap_or_else(|| anyhow::anyhow!("there is no folder for the terminal")))
     }
 
-    fn terminal_folders(&self) -> Vec<Folder> {
+    fn terminal_folders(&self) -> Vec<PrivateFolder> {
         let key = self.tmux.key();
-        let roots = Folder::roots().into_iter().filter(Folder::is_private);
+        let roots = PrivateFolder::roots().into_iter().filter(PrivateFolder::is_private);
         roots.flat_map(|root| root.children()).filter(|it| it.name().starts_with(&key)).collect()
     }
 }

@@ -7,9 +7,9 @@ use rustix::io::Errno;
 use rustix::process::{Pid, Signal, getsid, kill_process, kill_process_group, test_kill_process};
 use tokio::time::{Instant, sleep};
 
-use super::pane::Pane;
+use super::pane::{Cause, Pane};
 use crate::processes::{self, pid};
-use crate::terminal::protocol::{Phase, Request};
+use crate::terminal::protocol::{Phase, RelayRequest};
 
 /// A signal that comes before the shell has handed the terminal to a new program misses it.
 const HANDOVER: Duration = Duration::from_millis(100);
@@ -28,18 +28,11 @@ pub enum JobSignal {
     Denied,
 }
 
-/// Why a server ends a shell.
-pub(super) enum Cause {
-    Closed,
-    /// It took no more commands.
-    GivenUp,
-}
-
 impl Pane {
     /// Types a key such as Ctrl-C, which needs no turn: it is meant to interrupt.
     pub async fn press_control(&self, key: char) {
         self.let_job_start().await;
-        self.link.request(&Request::Control(key)).await;
+        self.link.request(&RelayRequest::Control(key)).await;
     }
 
     /// Signals the processes that have the terminal, but never the pane's own shell.

@@ -2,14 +2,8 @@
 
 use std::ops::Range;
 
-use super::output::Output;
-use super::pane::Pane;
-
 /// Past this many stretches the oldest two are joined, so that nothing is lost.
 const MOST_STRETCHES: usize = 1024;
-
-/// Between two commands the line editor prints less than this, and none of it is visible.
-const LONGEST_FILLER: u64 = 64;
 
 pub struct Unshown {
     /// In order. The last has no end.
@@ -30,45 +24,24 @@ pub fn onward(from: u64) -> Range<u64> {
 }
 
 impl Unshown {
-    fn remove(&mut self, shown: &Range<u64>) {
-        let sides =
-            |it: &Range<u64>| [it.start..it.end.min(shown.start), it.start.max(shown.end)..it.end];
-        self.stretches =
-            self.stretches.iter().flat_map(sides).filter(|it| !it.is_empty()).collect();
+    pub fn stretches(&self) -> &[Range<u64>] {
+        &self.stretches
+    }
+
+    /// Whether the gap at this offset is news. From now on it is not.
+    pub fn tell_gap(&mut self, gap: u64) -> bool {
+        self.told_gap.replace(gap) != Some(gap)
+    }
+
+    pub fn remove(&mut self, shown: &Range<u64>) {
+        for stretch in std::mem::take(&mut self.stretches) {
+            let before = stretch.start..stretch.end.min(shown.start);
+            let after = stretch.start.max(shown.end)..stretch.end;
+            self.stretches.extend([before, after].into_iter().filter(|rest| !rest.is_empty()));
+        }
         if self.stretches.len() > MOST_STRETCHES {
             self.stretches[0].end = self.stretches.remove(1).end;
         }
-    }
-}
-
-impl Pane {
-    /// The stretches that no reply has shown. The last has no end.
-    pub fn unshown(&self) -> Vec<Range<u64>> {
-        self.unshown.lock().stretches.clone()
-    }
-
-    pub fn is_all_shown(&self) -> bool {
-        let written = self.state().written;
-        self.unshown.lock().stretches.iter().all(|it| it.start >= written)
-    }
-
-    pub fn mark_shown(&self, output: &Output, mut shown: Range<u64>) {
-        if shown.start > shown.end {
-            return;
-        }
-        let mut unshown = self.unshown.lock();
-        if let Some(around) = unshown.stretches.iter().find(|it| it.contains(&shown.start))
-            && shown.start - around.start <= LONGEST_FILLER
-            && output.text(around.start..shown.start).trim().is_empty()
-        {
-            shown.start = around.start;
-        }
-        unshown.remove(&shown);
-    }
-
-    /// Whether the gap at this offset is news.
-    pub(super) fn tell_gap(&self, gap: u64) -> bool {
-        self.unshown.lock().told_gap.replace(gap) != Some(gap)
     }
 }
 

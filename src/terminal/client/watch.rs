@@ -9,15 +9,16 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::pane::Pane;
+use super::reaction::SLOWEST_LOOK;
 use crate::processes::Wait;
 use crate::reply::Status;
 use crate::terminal::foreground::{Audience, Foreground};
 use crate::terminal::protocol::Run;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(15);
-const SLOWEST_LOOK: Duration = Duration::from_millis(200);
 
-/// How long the output must have paused before a program counts as waiting, by how little shows it.
+/// How long the output must have paused before a program counts as waiting for input. The less
+/// else there is to show that it waits, the longer the pause.
 const AFTER_PROMPT: Duration = Duration::from_millis(40);
 const WITHOUT_ECHO: Duration = Duration::from_millis(300);
 const WITHOUT_PROMPT: Duration = Duration::from_secs(1);
@@ -100,12 +101,12 @@ impl Pane {
     ) -> Standing {
         let mut seen = self.link.changes();
         let (mut written, mut paused_since, mut look) = (0, Instant::now(), FIRST_PAUSE);
-        // Once it is decided, the state is looked at a last time: the command may have ended.
-        let mut leaving: Option<fn(Run) -> Standing> = None;
+        // Once the call is to return, the loop goes round a last time: the command may have ended.
+        let mut leaving: Option<Standing> = None;
         loop {
             let state = seen.borrow_and_update().state.clone();
             run = self.run(run.serial).unwrap_or_else(|| run.overtaken(&state));
-            let content = sink.take(self, run.end.map_or(state.written, |end| end.to)).await;
+            let is_satisfied = sink.take(self, run.end.map_or(state.written, |end| end.to)).await;
             if run.end.is_some() {
                 return Standing::Ended(run);
             }
@@ -113,14 +114,14 @@ impl Pane {
                 continue;
             }
             if let Some(standing) = leaving {
-                return standing(run);
+                return standing;
             }
             if state.written != written {
                 (written, paused_since, look) = (state.written, Instant::now(), FIRST_PAUSE);
             }
-            if content || Instant::now() >= deadline || cancel.is_cancelled() {
+            if is_satisfied || Instant::now() >= deadline || cancel.is_cancelled() {
                 let waits = self.waits_for_input().await;
-                leaving = Some(if waits { Standing::Waiting } else { Standing::Running });
+                leaving = Some(if waits { Standing::Waiting(run) } else { Standing::Running(run) });
                 continue;
             }
             let next = if expect == Expect::End { deadline } else { Instant::now() + look };
@@ -131,7 +132,7 @@ impl Pane {
                 () = sleep_until(next.min(deadline)) => {
                     look = SLOWEST_LOOK.min(look * 2);
                     if self.has_settled(expect, written, paused_since).await {
-                        leaving = Some(Standing::Waiting);
+                        leaving = Some(Standing::Waiting(run));
                     }
                 }
             }
@@ -149,8 +150,8 @@ impl Pane {
         let mut next_look = Instant::now();
         loop {
             let written = seen.borrow_and_update().state.written;
-            let content = sink.take(self, written).await;
-            if content || Instant::now() >= deadline || cancel.is_cancelled() {
+            let is_satisfied = sink.take(self, written).await;
+            if is_satisfied || Instant::now() >= deadline || cancel.is_cancelled() {
                 return;
             }
             if Instant::now() >= next_look {
@@ -169,16 +170,17 @@ impl Pane {
         }
     }
 
-    /// Whether the footer should say so.
+    /// Whether the footer should say `waiting for input`.
     pub async fn waits_for_input(&self) -> bool {
         let Some(foreground) = self.foreground().await else { return false };
         // What reads may be the shell, with the end of the command still on its way.
         self.is_asked_by(&foreground) && self.sync().await
     }
 
+    /// Whether `program` wants an answer, and does more than listen.
     pub fn is_asked_by(&self, program: &Foreground) -> bool {
         // `ssh host make` listens to the terminal all along, and wants nothing from it.
-        let listens_only = program.wait == Wait::Polls && program.canonical && program.echo;
+        let listens_only = program.wait == Wait::Polls && program.tty.canonical && program.tty.echo;
         (program.reads() && !listens_only) || (program.may_read() && self.shows_prompt())
     }
 
@@ -193,8 +195,9 @@ impl Pane {
             && self.state().written == written
     }
 
+    /// How long the output must pause before `program` counts as waiting. `None` if it never does.
     fn pause_needed(&self, program: &Foreground, expect: Expect, written: u64) -> Option<Duration> {
-        if !program.may_read() || program.has_unread_input {
+        if !program.may_read() || program.tty.has_unread_input {
             return None;
         }
         let asks = || self.state().modes.full_screen || self.shows_prompt();

@@ -1,16 +1,17 @@
 //! The program that has the terminal: whether it reads, and what text means to it.
 
 mod audience;
+mod family;
 
 use std::fs::File;
-use std::iter::successors;
 use std::path::PathBuf;
 
 use rustix::termios::{InputModes, LocalModes, tcgetattr};
 
 use crate::processes::{self, Process, Wait};
-use crate::terminal::protocol::{Folder, State};
+use crate::terminal::protocol::{PrivateFolder, State};
 pub use audience::Audience;
+use family::Family;
 
 #[derive(Debug, Clone)]
 pub struct Foreground {
@@ -25,145 +26,103 @@ pub struct Foreground {
     /// The interactive shell, other than ours, that this program was started from.
     pub shell_below: Option<i32>,
     pub directory: Option<PathBuf>,
-    /// Several lines must reach it in one piece: it would indent each, or run one that reads the rest.
-    pub takes_blocks: bool,
-    /// It is a REPL that indents each new line, as Python does from 3.13 on.
-    pub indents_by_itself: bool,
+    pub several_lines: SeveralLines,
     /// What it reads may be piped to a shell, as in `python3 | sh`.
     feeds_shell: bool,
     pub wait: Wait,
+    pub tty: Tty,
+}
+
+/// How input of several lines must reach a program.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum SeveralLines {
+    /// As a person would type them. gdb and sqlite3 take a paste for one line.
+    OneByOne,
+    /// As one paste, or a shell would run a first line that reads the rest.
+    Pasted,
+    /// As one paste, or the REPL would indent each new line, as Python does from 3.13 on.
+    PastedToIndenter,
+}
+
+/// The terminal device, as the program has set it.
+#[derive(Debug, Clone, Copy)]
+pub struct Tty {
     pub has_unread_input: bool,
-    /// The terminal collects whole lines, as it does for programs without a line editor.
+    /// It collects whole lines, as it does for programs without a line editor.
     pub canonical: bool,
     /// Enter arrives as a carriage return. bash's line editor asks for that, and `read -n` doesn't.
     pub raw_enter: bool,
     pub echo: bool,
 }
 
-/// The pane's shell and its descendants, each after its parent.
-struct Family<'a> {
-    members: Vec<Process>,
-    nonce: &'a str,
-}
-
 impl Foreground {
-    pub fn of(tty: &File, state: &State, folder: &Folder) -> Option<Self> {
-        // First, since a program that has just taken its input no longer looks as if it waits.
-        let has_unread_input = rustix::io::ioctl_fionread(tty).is_ok_and(|count| count > 0);
-        let family =
-            Family { members: processes::family(state.pid, &state.tty), nonce: folder.nonce() };
-        let modes = tcgetattr(tty).ok()?;
+    /// What has the terminal `device` of the shell with this state and folder.
+    pub fn of(device: &File, state: &State, folder: &PrivateFolder) -> Option<Self> {
+        // The order matters. A program that has just taken its input no longer looks as if it waits,
+        // and one that is seen to wait has finished setting the terminal.
+        let has_unread_input = rustix::io::ioctl_fionread(device).is_ok_and(|count| count > 0);
+        let family = Family::of(state, folder.nonce());
+        let settings = tcgetattr(device).ok()?;
+        let tty = Tty {
+            has_unread_input,
+            canonical: settings.local_modes.contains(LocalModes::ICANON),
+            raw_enter: !settings.input_modes.contains(InputModes::ICRNL),
+            echo: settings.local_modes.contains(LocalModes::ECHO),
+        };
 
         let reader = family.reader()?;
         let worker = family.worker_behind(reader);
-        let feeds_shell = family.feeds_shell(reader);
-        let audience = match family.audience(reader) {
-            audience if feeds_shell => audience.max(Audience::Other),
-            audience => audience,
-        };
-        let is_own_shell = |it: &Process| it.pid == state.pid && family.is_ours(it);
         Some(Self {
             pid: reader.pid,
             name: reader.name.clone(),
             command_line: reader.arguments.join(" "),
-            audience,
-            is_own_shell: is_own_shell(reader),
-            job: family.in_foreground().filter(|it| !is_own_shell(it)).cloned().collect(),
+            audience: family.audience_of_input(reader),
+            is_own_shell: family.is_own_shell(reader),
+            job: family.job(),
             shell_below: family.shell_below(reader),
             directory: processes::directory(worker.pid),
-            takes_blocks: worker.indents_by_itself()
-                || matches!(family.audience(worker), Audience::Shell | Audience::Remote),
-            indents_by_itself: worker.indents_by_itself(),
-            feeds_shell,
+            several_lines: match family.audience(worker) {
+                _ if worker.indents_by_itself() => SeveralLines::PastedToIndenter,
+                Audience::Shell | Audience::Remote => SeveralLines::Pasted,
+                Audience::Language | Audience::Other => SeveralLines::OneByOne,
+            },
+            feeds_shell: family.feeds_shell(reader),
             wait: family.wait_of(reader),
-            has_unread_input,
-            canonical: modes.local_modes.contains(LocalModes::ICANON),
-            raw_enter: !modes.input_modes.contains(InputModes::ICRNL),
-            echo: modes.local_modes.contains(LocalModes::ECHO),
+            tty,
         })
     }
 
     /// It reads, by the system's word or by how it has set the terminal.
     pub fn reads(&self) -> bool {
-        self.wait >= Wait::Polls || (self.may_read() && !(self.canonical && self.echo))
+        match self.wait {
+            Wait::Reads | Wait::Polls => true,
+            Wait::Unknown => !self.tty.canonical || !self.tty.echo,
+            Wait::Elsewhere => false,
+        }
     }
 
     pub fn may_read(&self) -> bool {
-        self.wait >= Wait::Unknown
+        self.wait != Wait::Elsewhere
     }
 
+    /// It reads, and has taken all that was typed.
     pub fn surely_reads(&self) -> bool {
-        self.reads() && !self.has_unread_input
+        self.reads() && !self.tty.has_unread_input
     }
 
     /// Whether it asks for a secret, given the text on the cursor's row.
     pub fn wants_password(&self, row: &str) -> bool {
+        if !self.reads() || self.tty.echo {
+            return false;
+        }
+        // Behind ssh or sudo the terminal's modes are not the asker's, so the words must tell.
         let row = row.trim_end().to_lowercase();
         let words = ["password", "passphrase", "passcode"];
-        let says_so = row.ends_with(':') && words.iter().any(|word| row.contains(word));
-        // Behind ssh or sudo the terminal's modes are not the asker's, and a shell without a line
-        // editor reads commands in just the same modes after `stty -echo`.
-        let plain_shell = self.audience == Audience::Shell && self.name != "bash";
-        self.reads()
-            && !self.echo
-            && (says_so || (self.canonical && !plain_shell && !self.feeds_shell))
-    }
-}
-
-impl Family<'_> {
-    fn in_foreground(&self) -> impl Iterator<Item = &Process> {
-        self.members.iter().filter(|it| it.in_foreground)
-    }
-
-    /// The one that most surely waits for input.
-    fn reader(&self) -> Option<&Process> {
-        let rank = |it: &&Process| (self.wait_of(it), self.is_leaf(it), self.audience(it));
-        // Nothing has the terminal between a command's end and its shell taking it back.
-        let innermost_shell =
-            || self.members.iter().rfind(|it| self.audience(it) == Audience::Shell);
-        self.in_foreground().max_by_key(rank).or_else(innermost_shell).or(self.members.first())
-    }
-
-    /// `sudo -i` and `script` read on behalf of a program on a terminal of their own.
-    fn worker_behind<'a>(&'a self, reader: &'a Process) -> &'a Process {
-        if reader.named() != Audience::Other {
-            return reader;
+        if row.ends_with(':') && words.iter().any(|word| row.contains(word)) {
+            return true;
         }
-        let child = |of: &&Process| self.members.iter().rfind(|it| it.parent == of.pid);
-        successors(Some(reader), child).last().unwrap_or(reader)
-    }
-
-    fn feeds_shell(&self, reader: &Process) -> bool {
-        let mut others = self.in_foreground().filter(|it| it.pid != reader.pid);
-        others.any(|it| self.is_leaf(it) && it.named() == Audience::Shell)
-    }
-
-    fn shell_below(&self, reader: &Process) -> Option<i32> {
-        let parent = |of: &&Process| self.members.iter().find(|it| it.pid == of.parent);
-        let mut ancestors = successors(Some(reader), parent).skip(1);
-        ancestors.find(|it| self.audience(it) == Audience::Shell).map(|it| it.pid)
-    }
-
-    fn is_leaf(&self, process: &Process) -> bool {
-        !self.in_foreground().any(|it| it.parent == process.pid)
-    }
-
-    /// Where the system doesn't say, a parent is taken to wait for its child.
-    fn wait_of(&self, process: &Process) -> Wait {
-        match process.wait {
-            Wait::Unknown if !self.is_leaf(process) => Wait::Elsewhere,
-            wait => wait,
-        }
-    }
-
-    /// What our own shell reads during a command is that command's input.
-    fn audience(&self, process: &Process) -> Audience {
-        if self.is_ours(process) { Audience::Other } else { process.audience() }
-    }
-
-    /// It is the pane's shell or a subshell of it, as the path of its rc file shows.
-    fn is_ours(&self, process: &Process) -> bool {
-        let is_bash = process.arguments.iter().any(|word| word == "--rcfile");
-        is_bash && process.arguments.iter().any(|word| word.contains(self.nonce))
+        // After `stty -echo`, a shell without a line editor reads commands in a password's modes.
+        let is_plain_shell = self.audience == Audience::Shell && self.name != "bash";
+        self.tty.canonical && !is_plain_shell && !self.feeds_shell
     }
 }

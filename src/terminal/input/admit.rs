@@ -109,7 +109,7 @@ impl<'a> Recipient<'a> {
         let mut echo = Echo { from: state.written, ..Echo::default() };
         if let Input::Lines(_) = input {
             echo.by_editor = state.modes.has_line_editor() && !is_stepwise(treatment, reader);
-            if treatment != Treatment::Secret && (reader.echo || !reader.canonical) {
+            if treatment != Treatment::Secret && (reader.tty.echo || !reader.tty.canonical) {
                 echo.text = text.chars().take(LONGEST_ECHO).collect();
             }
         }
@@ -158,7 +158,7 @@ fn commands_in(
 ) -> Result<Vec<String>, Failure> {
     let mut editing = Editing {
         shell: audience == Audience::Shell || modes.has_line_editor(),
-        tab_is_text: reader.canonical,
+        tab_is_text: reader.tty.canonical,
     };
     if let Input::Lines(lines) = input {
         require_plain(lines)?;
@@ -206,7 +206,7 @@ fn require_deliverable(text: &str, reader: &Foreground) -> Result<(), Failure> {
     if text.len() > LONGEST_INPUT {
         return Err(not_sent("the input is longer than the limit of 4 MiB"));
     }
-    if reader.canonical && text.split(['\n', '\r']).any(|line| line.len() > LONGEST_LINE) {
+    if reader.tty.canonical && text.split(['\n', '\r']).any(|line| line.len() > LONGEST_LINE) {
         return Err(not_sent(format!(
             "`{}` reads whole lines, which the terminal would cut at {LONGEST_LINE} bytes. Put \
              the text in a file instead",

@@ -29,10 +29,10 @@ impl Signal {
         Self { name: "SIGTERM", means: Means::Kill(process::Signal::TERM) },
         Self { name: "SIGKILL", means: Means::Kill(process::Signal::KILL) },
     ];
-    pub const NAMES: &[&str] = &{
-        let [a, b, c, d, e, f] = Self::ALL;
-        [a.name, b.name, c.name, d.name, e.name, f.name]
-    };
+
+    pub fn names() -> Vec<&'static str> {
+        Self::ALL.iter().map(|signal| signal.name).collect()
+    }
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|signal| signal.name.eq_ignore_ascii_case(name.trim()))

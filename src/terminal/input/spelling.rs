@@ -1,6 +1,6 @@
 //! The keys that put lines of text before a reader exactly as they are, and enter them.
 
-use crate::terminal::foreground::{Audience, Foreground};
+use crate::terminal::foreground::{Audience, Foreground, SeveralLines};
 use crate::terminal::protocol::Modes;
 
 const CLEAR_TERMINAL_LINE: &str = "\x15";
@@ -10,7 +10,7 @@ const LITERAL_TAB: &str = "\x16\t";
 /// For text that the policy has checked: nothing that is on the line already may join it in a
 /// shell, and no tab may complete a word into something else.
 pub fn spell_checked(lines: &str, reader: &Foreground, modes: Modes) -> String {
-    let (clear, tab) = match (reader.audience, reader.canonical) {
+    let (clear, tab) = match (reader.audience, reader.tty.canonical) {
         (Audience::Shell, true) => (CLEAR_TERMINAL_LINE, "\t"),
         (Audience::Shell, false) => (CLEAR_EDITOR_LINE, LITERAL_TAB),
         (_, true) => ("", "\t"),
@@ -24,21 +24,25 @@ pub fn spell(lines: &str, reader: &Foreground, modes: Modes) -> String {
 }
 
 fn spell_with(lines: &str, reader: &Foreground, modes: Modes, tab: &str) -> String {
-    if reader.canonical {
+    if reader.tty.canonical {
         return format!("{lines}\n");
     }
     let takes_paste = modes.has_line_editor();
-    if takes_paste && reader.takes_blocks && lines.contains('\n') {
+    if takes_paste && reader.several_lines != SeveralLines::OneByOne && lines.contains('\n') {
         // Python runs several statements only if they end with a newline. After an indented line,
         // that would close a block which the next call may go on with.
         let last = lines.rsplit('\n').next().unwrap_or_default();
-        let closes = reader.indents_by_itself && last.starts_with(|it: char| !it.is_whitespace());
+        let closes = reader.several_lines == SeveralLines::PastedToIndenter
+            && last.starts_with(|it: char| !it.is_whitespace());
         return if closes { pasted(&format!("{lines}\n")) } else { pasted(lines) };
     }
     // Most line editors take a paste for one line, whatever is in it.
-    let enter = |line: &str| match line.contains('\t') {
-        true if takes_paste => pasted(line),
-        _ => line.replace('\t', tab) + "\r",
+    let enter = |line: &str| {
+        if takes_paste && line.contains('\t') {
+            pasted(line)
+        } else {
+            line.replace('\t', tab) + "\r"
+        }
     };
     lines.split('\n').map(enter).collect()
 }

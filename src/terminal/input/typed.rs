@@ -2,6 +2,9 @@
 //! whole though it arrives in pieces. It is kept in a file, since the pieces may come from several
 //! servers.
 
+use std::iter::Peekable;
+use std::str::Chars;
+
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +12,19 @@ use crate::syntax;
 use crate::terminal::client::{Pane, Turn};
 use crate::terminal::protocol::{Modes, folder};
 
-/// The reader may have dropped any of the earlier lines, so each open command is followed; this many.
+/// The reader may have dropped any of the earlier lines, so a command may have begun at each. At
+/// most this many of them are followed.
 const OPEN_COMMANDS: usize = 8;
+
+const CONTROL_C: char = '\x03';
+const CONTROL_D: char = '\x04';
+const CONTROL_E: char = '\x05';
+const CONTROL_L: char = '\x0c';
+const CONTROL_O: char = '\x0f';
+const CONTROL_U: char = '\x15';
+const CONTROL_X: char = '\x18';
+const ESCAPE: char = '\x1b';
+const BACKSPACE: char = '\x7f';
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -96,47 +110,32 @@ impl Typed {
     /// Takes `text` as typed. Returns each command that it might complete, to be checked.
     pub fn press(&mut self, text: &str, editing: Editing) -> Result<Vec<String>, Edited> {
         let (mut commands, mut entered) = (Vec::new(), String::new());
-        // The reader may also have dropped what earlier calls left on the line.
+        // How much of the line earlier calls typed. The reader may have dropped that part.
         let mut earlier = self.line.len();
         let mut keys = text.chars().peekable();
         while let Some(key) = keys.next() {
-            let enters = match key {
-                '\r' | '\n' => true,
-                // Ctrl-D hands over a line without a newline.
-                '\x04' => !self.line.is_empty() || self.edited,
-                // Ctrl-O, Ctrl-X Ctrl-E and Meta-Ctrl-E run the line, or what it substitutes.
-                '\x0f' | '\x18' => editing.shell,
-                '\x05' => editing.shell && self.edited,
-                _ => false,
-            };
+            let enters = self.is_entered_by(key, editing);
+            if enters && self.edited && editing.shell {
+                return Err(Edited);
+            }
             match key {
-                _ if enters && self.edited && editing.shell => return Err(Edited),
                 '\r' | '\n' => {
                     entered.extend([&self.line, "\n"]);
                     self.clear_line();
                 }
                 _ if enters => {
                     commands.extend(self.completions(&[&entered, &*self.line].concat()));
-                    self.edited |= key != '\x04' || editing.shell;
+                    self.edited |= key != CONTROL_D || editing.shell;
                 }
-                '\x03' => {
+                CONTROL_C => {
                     commands.extend(self.complete(std::mem::take(&mut entered), earlier));
                     self.interrupt();
                 }
-                '\x15' => self.line.clear(),
-                // Whether it takes a byte or a character depends on the reader's locale.
-                '\x7f' => self.edited |= self.line.pop().is_some_and(|last| !last.is_ascii()),
-                '\x04' | '\x0c' => {}
-                '\t' if editing.tab_is_text => self.line.push(key),
-                '\x1b' => {
+                ESCAPE => {
                     self.edited = true;
-                    if keys.next_if(|next| matches!(next, '[' | 'O')).is_some() {
-                        while keys.next_if(|next| matches!(next, '0'..='9' | ';')).is_some() {}
-                        keys.next_if(|last| !last.is_control());
-                    }
+                    skip_sequence(&mut keys);
                 }
-                _ if key.is_control() => self.edited = true,
-                _ => self.line.push(key),
+                _ => self.edit(key, editing),
             }
             if entered.is_empty() {
                 earlier = earlier.min(self.line.len());
@@ -144,6 +143,32 @@ impl Typed {
         }
         commands.extend(self.complete(entered, earlier));
         Ok(commands)
+    }
+
+    /// Whether `key` may make the reader act on the line.
+    fn is_entered_by(&self, key: char, editing: Editing) -> bool {
+        match key {
+            '\r' | '\n' => true,
+            // It hands over a line without a newline.
+            CONTROL_D => !self.line.is_empty() || self.edited,
+            // Ctrl-O, Ctrl-X Ctrl-E and Meta-Ctrl-E run the line, or what it substitutes.
+            CONTROL_O | CONTROL_X => editing.shell,
+            CONTROL_E => editing.shell && self.edited,
+            _ => false,
+        }
+    }
+
+    /// Follows a key that only changes the line.
+    fn edit(&mut self, key: char, editing: Editing) {
+        match key {
+            CONTROL_U => self.line.clear(),
+            // Whether it takes a byte or a character depends on the reader's locale.
+            BACKSPACE => self.edited |= self.line.pop().is_some_and(|last| !last.is_ascii()),
+            CONTROL_D | CONTROL_L => {}
+            '\t' if editing.tab_is_text => self.line.push(key),
+            _ if key.is_control() => self.edited = true,
+            _ => self.line.push(key),
+        }
     }
 
     /// The commands that end with the lines `entered`. Those that are still open are remembered.
@@ -165,6 +190,14 @@ impl Typed {
     fn completions(&self, end: &str) -> Vec<String> {
         let starts = self.open.iter().map(String::as_str).chain([""]);
         starts.map(|start| [start, end].concat()).collect()
+    }
+}
+
+/// Takes the rest of a sequence such as `ESC [ 1 ; 5 D`, of which the escape has been read.
+fn skip_sequence(keys: &mut Peekable<Chars>) {
+    if keys.next_if(|next| matches!(next, '[' | 'O')).is_some() {
+        while keys.next_if(|next| matches!(next, '0'..='9' | ';')).is_some() {}
+        keys.next_if(|last| !last.is_control());
     }
 }
 

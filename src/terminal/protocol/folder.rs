@@ -43,12 +43,12 @@ pub const EXIT: &str = "exit";
 pub const LOCK: &str = "lock";
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Folder(PathBuf);
+pub struct PrivateFolder(PathBuf);
 
 /// An exclusive lock on a file, held until it is dropped or the process dies.
 pub struct Lock(File);
 
-impl Folder {
+impl PrivateFolder {
     pub fn at(path: impl Into<PathBuf>) -> Self {
         Self(path.into())
     }

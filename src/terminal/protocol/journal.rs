@@ -18,7 +18,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::folder::{self, Folder};
+use super::folder::{self, PrivateFolder};
 
 pub struct Journal {
     file: File,
@@ -58,7 +58,7 @@ pub struct Order<'a> {
 
 /// The command in the journal, and what has become of it.
 #[derive(Debug)]
-pub struct Entry {
+pub struct JournalEntry {
     pub stage: Stage,
     pub serial: u64,
     pub command: String,
@@ -73,7 +73,7 @@ pub struct Entry {
 }
 
 impl Journal {
-    pub fn open(folder: &Folder) -> io::Result<Self> {
+    pub fn open(folder: &PrivateFolder) -> io::Result<Self> {
         let path = folder.path().join(folder::JOURNAL);
         let file = File::options().read(true).write(true).open(&path)?;
         Ok(Self { file, end: File::options().append(true).open(&path)? })
@@ -101,21 +101,21 @@ impl Journal {
         self.entry().and_then(|entry| entry.claim).ok_or(io::ErrorKind::InvalidData.into())
     }
 
-    pub fn entry(&self) -> Option<Entry> {
-        Entry::of(&self.file)
+    pub fn entry(&self) -> Option<JournalEntry> {
+        JournalEntry::of(&self.file)
     }
 
     /// The stage and the serial alone, which cost the same however long the command is.
-    pub fn head(folder: &Folder) -> Option<(Stage, u64)> {
+    pub fn head(folder: &PrivateFolder) -> Option<(Stage, u64)> {
         let mut start = [0; 24];
         File::open(folder.path().join(folder::JOURNAL)).ok()?.read_at(&mut start, 0).ok()?;
         parse_head(start.split(|&byte| byte == 0).next()?)
     }
 }
 
-impl Entry {
+impl JournalEntry {
     /// The journal's command in the shell's `folder`, if it has one.
-    pub fn read(folder: &Folder) -> Option<Self> {
+    pub fn read(folder: &PrivateFolder) -> Option<Self> {
         Self::of(&File::open(folder.path().join(folder::JOURNAL)).ok()?)
     }
 
@@ -160,7 +160,7 @@ impl Entry {
 
 /// Deletes what an ended shell leaves of commands, input and output, as any of it may be a secret.
 /// A command stays until its `finish` record is written.
-pub fn scrub(folder: &Folder) {
+pub fn scrub(folder: &PrivateFolder) {
     for name in [folder::HISTORY, folder::TYPED, folder::OUTPUT] {
         folder.delete(name);
     }
@@ -187,7 +187,7 @@ mod tests {
     #[test]
     fn a_journal_that_a_server_is_about_to_write_is_not_scrubbed() {
         let scratch = tempfile::tempdir().unwrap();
-        let folder = Folder::at(scratch.path());
+        let folder = PrivateFolder::at(scratch.path());
         folder.write(folder::JOURNAL, b"-7\0").unwrap();
         let lock = folder.try_lock(folder::JOURNAL).unwrap();
         scrub(&folder);
@@ -200,7 +200,7 @@ mod tests {
     #[test]
     fn the_first_claim_holds_whatever_the_command_says() {
         let scratch = tempfile::tempdir().unwrap();
-        let folder = Folder::at(scratch.path());
+        let folder = PrivateFolder::at(scratch.path());
         folder.write(folder::JOURNAL, b"").unwrap();
         let journal = Journal::open(&folder).unwrap();
         let mut shell = journal.end.try_clone().unwrap();
@@ -217,7 +217,7 @@ mod tests {
         shell.write_all(b"taken\0redirected\0").unwrap();
         assert_eq!(journal.withdraw().unwrap(), Claim::Taken);
         shell.write_all(b"exit 3\0\0mended\0").unwrap();
-        let Entry { serial, exit, redirected, mended, .. } = journal.entry().unwrap();
+        let JournalEntry { serial, exit, redirected, mended, .. } = journal.entry().unwrap();
         assert_eq!((serial, exit, redirected, mended), (7, Some(3), false, true));
     }
 }

@@ -3,7 +3,7 @@
 //! A mark is `ESC ] 7770 ; NONCE ; word ; arguments BEL`. tmux ignores it, so nobody sees it, and
 //! the nonce keeps a program's output from passing for one.
 
-use super::Folder;
+use super::PrivateFolder;
 
 const ESCAPE: u8 = 0x1b;
 const BELL: u8 = 0x07;
@@ -84,7 +84,7 @@ pub fn sync(nonce: &str, stamp: u64) -> String {
 }
 
 /// The mark that the shell has left in the file `name`.
-pub fn left_in(folder: &Folder, name: &str) -> Option<Mark> {
+pub fn left_in(folder: &PrivateFolder, name: &str) -> Option<Mark> {
     parse(String::from_utf8_lossy(&folder.read(name)).split_once('\n')?.0)
 }
 

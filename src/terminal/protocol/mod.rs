@@ -9,11 +9,11 @@ pub mod marks;
 mod ring;
 mod state;
 
-pub use folder::{Folder, Lock};
-pub use journal::{Claim, Entry, Journal, Order, Stage, scrub};
+pub use folder::{Lock, PrivateFolder};
+pub use journal::{Claim, Journal, JournalEntry, Order, Stage, scrub};
 pub use marks::Mark;
 pub use ring::Ring;
-pub use state::{Modes, Phase, Request, Run, State, now};
+pub use state::{Modes, Phase, RelayRequest, Run, State, now};
 
 /// It is in the name of the folder that holds all terminals, and in the mark on our tmux panes.
 pub const VERSION: u32 = 1;

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Claim, Entry, Folder, Mark, folder};
+use super::{Claim, JournalEntry, Mark, PrivateFolder, folder};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Phase {
@@ -100,7 +100,7 @@ pub struct End {
 
 /// What a server asks the relay to type.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Request {
+pub enum RelayRequest {
     /// The key that runs the command file, if the shell is still at this prompt.
     Enter { serial: u64 },
     /// Input, if this command still runs.
@@ -129,7 +129,7 @@ impl Run {
 
 impl State {
     /// The state that the last relay left in the shell's folder.
-    pub fn saved(folder: &Folder) -> Option<Self> {
+    pub fn saved(folder: &PrivateFolder) -> Option<Self> {
         serde_json::from_slice(&folder.read(folder::STATE)).ok()
     }
 
@@ -216,7 +216,7 @@ impl State {
     }
 
     /// Starts the journal's command, if the shell took it and the mark that says so was missed.
-    pub fn learn_start(&mut self, entry: &Entry) {
+    pub fn learn_start(&mut self, entry: &JournalEntry) {
         if entry.claim == Some(Claim::Taken)
             && self.ours.is_none_or(|run| run.serial < entry.serial)
         {
@@ -226,7 +226,7 @@ impl State {
     }
 
     /// Where marks were missed, another's status may have ended the journal's command.
-    pub fn learn_exit(&mut self, entry: &Entry) {
+    pub fn learn_exit(&mut self, entry: &JournalEntry) {
         if let Some(Run { serial, end: Some(end), .. }) = &mut self.ours
             && *serial == entry.serial
         {

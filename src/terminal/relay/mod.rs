@@ -19,7 +19,9 @@ use rustix::process::{Signal, kill_process, test_kill_process};
 use rustix::termios::tcgetattr;
 
 use super::protocol::marks::{self, Piece, Scanner};
-use super::protocol::{self, ENTER, Entry, Folder, Mark, Phase, Request, folder};
+use super::protocol::{
+    self, ENTER, JournalEntry, Mark, Phase, PrivateFolder, RelayRequest, folder,
+};
 use crate::processes;
 use peer::{News, Peer};
 use recorder::Recorder;
@@ -37,7 +39,7 @@ const TERMINAL_LAG: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };
 const SHELL_WIND_DOWN: Duration = Duration::from_secs(5);
 
 struct Relay {
-    folder: Folder,
+    folder: PrivateFolder,
     terminal: OwnedFd,
     recorder: Recorder,
     /// The state as it was last announced.
@@ -54,7 +56,7 @@ struct Pipe {
 
 /// Relays for the shell that owns `folder`, until it ends or the pipe is closed.
 pub fn relay(folder: &Path, pane: String, tty: String) -> io::Result<()> {
-    let folder = Folder::at(folder);
+    let folder = PrivateFolder::at(folder);
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::NONBLOCK;
     let terminal = rustix::fs::open(&tty, flags, Mode::empty())?;
     let mut recorder = Recorder::resume(&folder, pane, tty)?;
@@ -109,7 +111,7 @@ impl Relay {
         if let Some(exit) = exit {
             self.recorder.mark(exit);
         }
-        if let Some(entry) = Entry::read(&self.folder) {
+        if let Some(entry) = JournalEntry::read(&self.folder) {
             self.recorder.state.learn_exit(&entry);
         }
         self.announce(News::Passing);
@@ -175,23 +177,23 @@ impl Relay {
         }
     }
 
-    fn obey(&mut self, request: Request) {
+    fn obey(&mut self, request: RelayRequest) {
         let state = &mut self.recorder.state;
         match request {
-            Request::Enter { serial } => {
+            RelayRequest::Enter { serial } => {
                 if matches!(state.phase, Phase::Prompting | Phase::Ready) && state.serial == serial
                 {
                     self.recorder.expect_echo();
                     type_bytes(ENTER.as_bytes());
                 }
             }
-            Request::Input { serial, text } => {
+            RelayRequest::Input { serial, text } => {
                 if state.is_running(serial) {
                     state.modes.left_editor = None;
                     type_bytes(text.as_bytes());
                 }
             }
-            Request::Control(character) => type_bytes(character.to_string().as_bytes()),
+            RelayRequest::Control(character) => type_bytes(character.to_string().as_bytes()),
         }
     }
 

@@ -5,7 +5,7 @@ use std::os::unix::net::UnixStream;
 
 use rustix::event::{PollFd, PollFlags};
 
-use crate::terminal::protocol::Request;
+use crate::terminal::protocol::RelayRequest;
 
 /// A server that is this far behind misses the ends of commands too.
 const LONGEST_BACKLOG: usize = 1 << 20;
@@ -37,7 +37,7 @@ impl Peer {
         PollFd::new(&self.stream, PollFlags::IN | room)
     }
 
-    pub fn receive(&mut self, buffer: &mut [u8]) -> Vec<Request> {
+    pub fn receive(&mut self, buffer: &mut [u8]) -> Vec<RelayRequest> {
         let length = self.stream.read(buffer);
         let length = self.transferred(length);
         self.received.extend_from_slice(&buffer[..length]);

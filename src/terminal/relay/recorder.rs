@@ -4,7 +4,9 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
 
-use crate::terminal::protocol::{ENTER_ECHO, Entry, Folder, Mark, Ring, State, folder, marks};
+use crate::terminal::protocol::{
+    ENTER_ECHO, JournalEntry, Mark, PrivateFolder, Ring, State, folder, marks,
+};
 
 /// The shell's line editor prints these around each prompt.
 const PASTE_SWITCHES: [&[u8]; 2] = [b"\x1b[?2004h", b"\x1b[?2004l"];
@@ -23,13 +25,13 @@ pub struct Recorder {
 
 impl Recorder {
     /// Goes on where the last relay stopped, if there was one.
-    pub fn resume(folder: &Folder, pane: String, tty: String) -> io::Result<Self> {
+    pub fn resume(folder: &PrivateFolder, pane: String, tty: String) -> io::Result<Self> {
         let mut state = State::saved(folder).map_or_else(State::default, |it| resumed(it, folder));
         (state.durable, state.pane, state.tty) = (true, pane, tty);
         if let (0, Some(hello)) = (state.pid, marks::left_in(folder, folder::HELLO)) {
             state.apply(hello);
         }
-        if let Some(entry) = Entry::read(folder) {
+        if let Some(entry) = JournalEntry::read(folder) {
             state.learn_start(&entry);
         }
         let state_file = folder.open(folder::STATE)?;
@@ -93,7 +95,7 @@ impl Recorder {
     }
 }
 
-fn resumed(mut state: State, folder: &Folder) -> State {
+fn resumed(mut state: State, folder: &PrivateFolder) -> State {
     state.gap = Some(state.written);
     if !state.durable {
         state.first_kept = state.written;

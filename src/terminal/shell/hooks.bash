@@ -83,7 +83,7 @@ __forge_claim() {
     IFS= builtin read -rd '' '__forge[field]' &&
         [[ ${__forge[field]} == "+${__forge[serial]}" ]] &&
         IFS= builtin read -rd '' '__forge[shown]' && IFS= builtin read -rd '' '__forge[text]' &&
-        builtin read -rd '' '__forge[id]' && builtin read -rd '' '__forge[field]' || return 1
+        IFS= builtin read -rd '' '__forge[id]' && builtin read -rd '' '__forge[field]' || return 1
     while IFS= builtin read -rd '' '__forge[field]'; do
         [[ ${__forge[field]} == 'cd '* ]] || return 1
         __forge[cd]=${__forge[field]#cd }

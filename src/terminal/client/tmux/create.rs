@@ -8,7 +8,7 @@ use anyhow::Context;
 
 use super::Tmux;
 use super::windows::owner_option;
-use crate::terminal::protocol::Folder;
+use crate::terminal::protocol::PrivateFolder;
 use crate::{own_binary, quote};
 
 const SCROLLBACK: u64 = 20_000;
@@ -59,7 +59,7 @@ impl Tmux {
     pub async fn start(
         &self,
         pane: &str,
-        folder: &Folder,
+        folder: &PrivateFolder,
         program: &[&OsStr],
     ) -> anyhow::Result<()> {
         let words = |words: &[&str]| words.iter().map(OsString::from).collect::<Vec<_>>();
@@ -79,7 +79,7 @@ impl Tmux {
     }
 
     /// Gives a living shell a new relay.
-    pub async fn start_relay(&self, pane: &str, folder: &Folder) -> anyhow::Result<()> {
+    pub async fn start_relay(&self, pane: &str, folder: &PrivateFolder) -> anyhow::Result<()> {
         self.run(&[&pipe(pane, folder)?]).await.map(drop)
     }
 
@@ -127,7 +127,7 @@ fn is_short(scrollback: u64) -> bool {
 }
 
 /// The command that starts a relay. Its text passes through strftime, tmux's formats and `sh`.
-fn pipe(pane: &str, folder: &Folder) -> anyhow::Result<Vec<OsString>> {
+fn pipe(pane: &str, folder: &PrivateFolder) -> anyhow::Result<Vec<OsString>> {
     let binary =
         own_binary::lasting_or_present_path().context("cannot find the forge-bash binary")?;
     // The relay takes no settings, and those of whoever started tmux might not parse.

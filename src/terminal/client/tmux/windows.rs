@@ -10,7 +10,7 @@ use anyhow::bail;
 use super::Tmux;
 use crate::project;
 use crate::terminal::client::name;
-use crate::terminal::protocol::{Folder, VERSION, folder};
+use crate::terminal::protocol::{PrivateFolder, VERSION, folder};
 
 const FIELDS: &str = "#{pane_id}:#{pane_pid}:#{pane_pipe}:#{session_name}";
 
@@ -23,7 +23,7 @@ pub struct Window {
     pub leader: i32,
     /// Its output goes to a program, which may be a relay.
     pub is_piped: bool,
-    pub folder: Folder,
+    pub folder: PrivateFolder,
 }
 
 /// The pane option that marks a pane as ours, and holds its shell's folder.
@@ -40,7 +40,7 @@ impl Tmux {
     }
 
     /// Our pane that the shell with this folder runs in, or ran in.
-    pub async fn window_of(&self, shell: &Folder) -> anyhow::Result<Option<Window>> {
+    pub async fn window_of(&self, shell: &PrivateFolder) -> anyhow::Result<Option<Window>> {
         Ok(self.windows().await?.into_iter().find(|window| window.folder == *shell))
     }
 
@@ -125,5 +125,11 @@ fn parse_window(line: &[u8]) -> Option<Window> {
     let (pane, leader) = (text()?, text()?.parse().ok()?);
     let (is_piped, session) = (text()? == "1", text()?);
     let owner = fields.next().filter(|owner| !owner.is_empty())?;
-    Some(Window { session, pane, leader, is_piped, folder: Folder::at(OsStr::from_bytes(owner)) })
+    Some(Window {
+        session,
+        pane,
+        leader,
+        is_piped,
+        folder: PrivateFolder::at(OsStr::from_bytes(owner)),
+    })
 }

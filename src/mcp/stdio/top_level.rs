@@ -2,46 +2,46 @@
 
 use serde_json::{Deserializer, Value};
 
-const LONGEST_OUTLINE: usize = 1 << 20;
+const LONGEST_KEPT: usize = 1 << 20;
 
 /// JSON-like text without its nested objects: `{"method":"ping","params":,"id":7}`.
 #[derive(Default)]
-pub struct Outline {
+pub struct TopLevel {
     text: Vec<u8>,
     /// How many objects are open. Lists don't count, so a batch reads as a run of messages.
     depth: usize,
-    place: Place,
+    position: Position,
 }
 
 #[derive(Default, Clone, Copy)]
-enum Place {
+enum Position {
     #[default]
     OutsideString,
     InString,
     AfterBackslash,
 }
 
-impl Outline {
+impl TopLevel {
     pub fn of(bytes: &[u8]) -> Self {
-        let mut outline = Self::default();
-        outline.feed(bytes);
-        outline
+        let mut top_level = Self::default();
+        top_level.feed(bytes);
+        top_level
     }
 
     pub fn feed(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             let depth_before = self.depth;
-            match (self.place, byte) {
-                (Place::OutsideString, b'{') => self.depth += 1,
-                (Place::OutsideString, b'}') => self.depth = self.depth.saturating_sub(1),
-                (Place::OutsideString, b'"') | (Place::AfterBackslash, _) => {
-                    self.place = Place::InString;
+            match (self.position, byte) {
+                (Position::OutsideString, b'{') => self.depth += 1,
+                (Position::OutsideString, b'}') => self.depth = self.depth.saturating_sub(1),
+                (Position::OutsideString, b'"') | (Position::AfterBackslash, _) => {
+                    self.position = Position::InString;
                 }
-                (Place::InString, b'\\') => self.place = Place::AfterBackslash,
-                (Place::InString, b'"') => self.place = Place::OutsideString,
+                (Position::InString, b'\\') => self.position = Position::AfterBackslash,
+                (Position::InString, b'"') => self.position = Position::OutsideString,
                 _ => {}
             }
-            if depth_before.max(self.depth) == 1 && self.text.len() < LONGEST_OUTLINE {
+            if depth_before.max(self.depth) == 1 && self.text.len() < LONGEST_KEPT {
                 self.text.push(byte);
             }
         }
