@@ -140,8 +140,11 @@ impl Pipeline {
             () = caller.cancel.cancelled() => return Err(Failure::not_run("the call was cancelled")),
             slot = self.slots.acquire() => slot,
         };
-        reply.note(self.gate.start(&cleared).await);
-        reply.note(self.stand_ins.follow(&self.gate, None));
+        // The stand-ins are looked after while another thread writes the record.
+        let follow = async { self.stand_ins.follow(&self.gate, None) };
+        let (unrecorded, unguarded) = tokio::join!(self.gate.start(&cleared), follow);
+        reply.note(unrecorded);
+        reply.note(unguarded);
         let variables = self.stand_ins.begin(&cleared);
 
         let (began, bounds) = (Instant::now(), Bounds { timeout, cancel: &caller.cancel });

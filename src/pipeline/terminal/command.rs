@@ -133,11 +133,14 @@ impl Visit<'_> {
         let cleared = gate.check(self.request(command.into(), directory)).await?;
         self.reply.note(cleared.notes());
         require_finished(command)?;
-        self.reply
-            .note(self.pipeline.terminals.stand_ins.follow(gate, self.pane.path().as_deref()));
 
         let prepared = prompt.prepare(&cleared, cwd).await.map_err(not_run)?;
-        self.reply.note(gate.start(&cleared).await);
+        // The stand-ins are looked after while another thread writes the record.
+        let stand_ins = &self.pipeline.terminals.stand_ins;
+        let follow = async { stand_ins.follow(gate, self.pane.path().as_deref()) };
+        let (unrecorded, unguarded) = tokio::join!(gate.start(&cleared), follow);
+        self.reply.note(unrecorded);
+        self.reply.note(unguarded);
         let handover = prepared.offer().await;
         if let Ok(Handover::Started(run)) = handover {
             return Ok(Entered::Started(run));

@@ -59,8 +59,10 @@ impl Prompt<'_> {
         let folder = &self.turn.pane.folder;
         let lock = folder.lock(folder::JOURNAL).await?;
         let journal = Journal::open(folder).context(FAILED)?;
-        let is_free = Journal::head(folder).is_none_or(|(stage, _)| stage == Stage::Finished);
-        anyhow::ensure!(is_free, "the end of the terminal's last command could not be recorded");
+        anyhow::ensure!(
+            journal.is_free(),
+            "the end of the terminal's last command could not be recorded"
+        );
         journal.prepare(order).context(FAILED)?;
         Ok(Prepared { prompt: self, journal, lock })
     }

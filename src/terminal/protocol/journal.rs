@@ -107,9 +107,12 @@ impl Journal {
 
     /// The stage and the serial alone, which cost the same however long the command is.
     pub fn head(folder: &PrivateFolder) -> Option<(Stage, u64)> {
-        let mut start = [0; 24];
-        File::open(folder.path().join(folder::JOURNAL)).ok()?.read_at(&mut start, 0).ok()?;
-        parse_head(start.split(|&byte| byte == 0).next()?)
+        head_of(&File::open(folder.path().join(folder::JOURNAL)).ok()?)
+    }
+
+    /// Whether it can take a new command: the last one has its `finish` record, or there was none.
+    pub fn is_free(&self) -> bool {
+        head_of(&self.file).is_none_or(|(stage, _)| stage == Stage::Finished)
     }
 }
 
@@ -171,6 +174,12 @@ pub fn scrub(folder: &PrivateFolder) {
     {
         folder.delete(folder::JOURNAL);
     }
+}
+
+fn head_of(file: &File) -> Option<(Stage, u64)> {
+    let mut start = [0; 24];
+    file.read_at(&mut start, 0).ok()?;
+    parse_head(start.split(|&byte| byte == 0).next()?)
 }
 
 fn parse_head(field: &[u8]) -> Option<(Stage, u64)> {

@@ -22,7 +22,7 @@ pub enum Phase {
     Closed,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
     /// The relay keeps this state on disk, so another can take over. That of 0.1.0 doesn't.
@@ -60,7 +60,7 @@ pub struct State {
 }
 
 /// What the running program has asked of the terminal.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Modes {
     pub full_screen: bool,
@@ -81,7 +81,7 @@ impl Modes {
     }
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub serial: u64,
     began: u64,
@@ -90,7 +90,7 @@ pub struct Run {
     pub end: Option<End>,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct End {
     at: u64,
     pub to: u64,

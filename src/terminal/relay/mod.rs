@@ -199,7 +199,9 @@ impl Relay {
 
     /// The state is saved first, so that a later relay never knows less than a server does.
     fn announce(&mut self, news: News) {
-        self.announced = self.recorder.save();
+        // Much of what the shell prints is hidden, and need wake no server.
+        let Some(state) = self.recorder.save_if_changed() else { return };
+        self.announced = state;
         for peer in &mut self.peers {
             peer.announce(&self.announced, news);
         }

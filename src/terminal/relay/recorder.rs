@@ -15,6 +15,7 @@ pub struct Recorder {
     pub state: State,
     ring: Ring,
     state_file: File,
+    saved: State,
     /// No state is saved shorter than an earlier one, so that one write replaces it.
     saved_length: usize,
     hidden: bool,
@@ -40,6 +41,7 @@ impl Recorder {
             ring: Ring::new(folder.open(folder::OUTPUT)?),
             saved_length: state_file.metadata()?.len() as usize,
             state_file,
+            saved: State::default(),
             hidden: false,
             echo: &[],
             mid_line: false,
@@ -77,12 +79,18 @@ impl Recorder {
 
     /// Saves the state, and returns it as a line of JSON. On a full disk, only the servers have it.
     pub fn save(&mut self) -> Vec<u8> {
+        self.saved.clone_from(&self.state);
         let mut line = serde_json::to_vec(&self.state).unwrap_or_default();
         self.saved_length = self.saved_length.max(line.len() + 1);
         line.resize(self.saved_length - 1, b' ');
         line.push(b'\n');
         let _ = self.state_file.write_all_at(&line, 0);
         line
+    }
+
+    /// As [`Self::save`], unless the state is as it was last saved.
+    pub fn save_if_changed(&mut self) -> Option<Vec<u8>> {
+        (self.state != self.saved).then(|| self.save())
     }
 
     fn store(&mut self, bytes: &[u8]) {

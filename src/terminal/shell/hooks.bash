@@ -92,11 +92,12 @@ __forge_claim() {
         IFS= builtin read -rd '' '__forge[field]' && [[ ${__forge[field]} == taken ]]
 }
 
-# Shows the command to a person as if it had been typed.
+# Shows the command to a person as if it had been typed. It is hidden from replies up to the next mark.
 __forge_show() {
-    builtin printf '%s%s\n%sshow\a' "${__forge[last-row]@P}" "${__forge[shown]}" "${__forge[mark]}"
+    builtin printf '%s%s\n' "${__forge[last-row]@P}" "${__forge[shown]}"
     # News of earlier jobs would land in this command's output, unless it is what the command is for.
     if [[ ${__forge[jobs]@P} != 0 && ${__forge[text]} != *jobs* && ${__forge[text]} != *wait* ]]; then
+        builtin printf '%sshow\a' "${__forge[mark]}"
         builtin jobs -nr >|/dev/null
         builtin jobs -n
     fi
