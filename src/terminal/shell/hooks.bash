@@ -36,7 +36,7 @@ __forge+=(
     [last]='{ __forge_prompt "$_"; } 2>/dev/null'
     [start-command]='{ __forge_start "${__forge[argument]}" && : "$_"; } 2>/dev/null'
     # These call nothing until the status is safe, as the command may have unset any function.
-    [after-command]='{ __forge_result=("$?" "$_" "$-"); \builtin set +eux; } 2>/dev/null
+    [after-command]='{ __forge_result=("$?" "$_" "$-"); [[ $- != *[eux]* ]] || \builtin set +eux; } 2>/dev/null
 [[ -t 1 && -t 2 ]] || __forge_result[3]=redirected'
     [finish]="{ __forge_finish || { ${__forge[mend]}; __forge_finish; }; } 2>/dev/null"
     [jobs]='\j' [bound]= [prompts]= [hooks]= [streams]= [mended]=
@@ -63,7 +63,7 @@ __forge_load() {
         return 0
     fi
     __forge[ours]=1 __forge[trace]=$-
-    builtin set +x
+    [[ $- != *x* ]] || builtin set +x
     # By this variable the run-time guard ties a step to its command, even in a job that outlasts it.
     [[ ! ${__forge[parent]-} ]] || builtin export "${__forge[parent]}=${__forge[id]}"
     __forge_show
@@ -168,7 +168,8 @@ __forge_drain() {
 # to set), and our hooks around the user's in PROMPT_COMMAND.
 __forge_arm() {
     [[ -o emacs || -o vi ]] || { builtin set -o emacs && __forge[bound]=; }
-    builtin shopt -s expand_aliases interactive_comments
+    builtin shopt -q expand_aliases interactive_comments ||
+        builtin shopt -s expand_aliases interactive_comments
     # A hook that moves itself to the outside at every prompt, as bash-preexec does, may stay there.
     [[ ${__forge[hooks]} && ${PROMPT_COMMAND[*]} == "${__forge[hooks]}" ]] || __forge_wrap_hooks
 }
@@ -195,7 +196,7 @@ __forge_prompt() {
     [[ ${__forge[ended]} ]] || __forge_end "$1" "$2" || :
     ((__forge[serial] > 0)) || __forge_settle
     [[ ${__forge[bound]} ]] || __forge_bind
-    builtin set +H
+    [[ $- != *H* ]] || builtin set +H
     builtin alias "@fb=${__forge[enter]}"
     if [[ ${PROMPT_COMMAND[*]} != "${__forge[hooks]}" ]]; then
         __forge[hooks]=${PROMPT_COMMAND[*]}
@@ -205,7 +206,8 @@ __forge_prompt() {
     builtin export -n PS0 PS1 PS2
 
     __forge[serial]=$((__forge[serial] + 1)) __forge[ended]= __forge[text]= __forge[shown]=
-    __forge[field]="prompt;${__forge[serial]};${__forge[status]};${PWD//[[:cntrl:]]/?}"
+    __forge[field]="prompt;${__forge[serial]};${__forge[status]};$PWD"
+    [[ $PWD != *[[:cntrl:]]* ]] || __forge[field]=${__forge[field]//[[:cntrl:]]/?}
     # Written over the last one, since emptying a file makes ext4 flush it to disk.
     builtin printf '%s\n' "${__forge[field]}" 1<>"${__forge[folder]}/prompt"
     # Leaves a screen that a killed program left behind, and moves to a fresh row if the output
