@@ -1,10 +1,11 @@
 //! Hands records to a writer thread, so that a log that fails or stalls never holds a command up.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 use std::{fmt, io, thread};
 
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use super::file::Appender;
@@ -14,7 +15,8 @@ use super::{AuditSettings, Event};
 /// How long anyone waits for a record to be written.
 const PATIENCE: Duration = Duration::from_millis(100);
 
-/// That wait is counted in this many slices, so that a process that is paused loses only one.
+/// That wait is counted in this many slices. If the whole process is paused, as by Ctrl-Z, only one
+/// slice runs out, and the log isn't taken for stalled.
 const SLICES: u32 = 10;
 
 /// How long an exiting process waits for the records of a stalled log.
@@ -41,10 +43,14 @@ struct Backlog {
     overdue: AtomicBool,
 }
 
-struct Job {
-    /// None only marks a place in the queue.
-    record: Option<(AuditSettings, Vec<u8>)>,
-    done: Box<dyn FnOnce(io::Result<()>) + Send>,
+enum Job {
+    Append {
+        settings: AuditSettings,
+        line: Vec<u8>,
+        done: Box<dyn FnOnce(io::Result<()>) + Send>,
+    },
+    /// Answers once all the jobs before it are done.
+    Flush(mpsc::Sender<()>),
 }
 
 impl Log {
@@ -69,17 +75,17 @@ impl Log {
 
     /// What went wrong with the latest record that wasn't written, if there has been one.
     pub fn failure(&self) -> Option<String> {
-        self.failure.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.failure.lock().clone()
     }
 
     /// Waits a short while for the records that are still queued. Call it before exiting.
     pub fn flush(&self) {
-        if let (Some(writer), 1..) = (self.writer.get(), self.backlog.bytes.load(SeqCst)) {
-            let (done, reached) = mpsc::channel();
-            let done = Box::new(move |outcome| drop(done.send(outcome)));
-            if writer.send(Job { record: None, done }).is_ok() {
-                let _ = reached.recv_timeout(LAST_CHANCE);
-            }
+        let (done, reached) = mpsc::channel();
+        if self.backlog.bytes.load(SeqCst) > 0
+            && let Some(writer) = self.writer.get()
+            && writer.send(Job::Flush(done)).is_ok()
+        {
+            let _ = reached.recv_timeout(LAST_CHANCE);
         }
     }
 
@@ -101,7 +107,7 @@ impl Log {
         let line = event.line(self.redactor(&settings.redact)?.as_deref())?;
         let writer = self.writer()?;
         self.backlog.bytes.fetch_add(line.len(), SeqCst);
-        let job = Job { record: Some((settings.clone(), line)), done: Box::new(done) };
+        let job = Job::Append { settings: settings.clone(), line, done: Box::new(done) };
         writer.send(job).map_err(|_| io::Error::other("its writer has stopped"))?;
         if stalled { Err(io::Error::other(STALLED)) } else { Ok(()) }
     }
@@ -111,7 +117,7 @@ impl Log {
         let warn = |cause: &dyn fmt::Display| {
             let failure =
                 format!("cannot write the audit log {}: {cause}", settings.file().display());
-            *self.failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(failure.clone());
+            *self.failure.lock() = Some(failure.clone());
             format!("[warning: {failure}]")
         };
         match outcome {
@@ -127,7 +133,7 @@ impl Log {
         if setting.is_empty() {
             return Ok(None);
         }
-        let mut compiled = self.redactor.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut compiled = self.redactor.lock();
         if compiled.as_ref().is_none_or(|redactor| redactor.setting != setting) {
             *compiled = Some(Arc::new(Redactor::new(setting).map_err(io::Error::other)?));
         }
@@ -157,11 +163,14 @@ async fn patiently<T>(mut written: oneshot::Receiver<T>) -> Option<T> {
 
 fn write(jobs: mpsc::Receiver<Job>, backlog: &Backlog) {
     let mut appender = Appender::default();
-    for Job { record, done } in jobs {
-        done(record.map_or(Ok(()), |(settings, line)| {
-            let outcome = appender.append(&settings, &line);
-            backlog.bytes.fetch_sub(line.len(), SeqCst);
-            outcome
-        }));
+    for job in jobs {
+        match job {
+            Job::Append { settings, line, done } => {
+                let outcome = appender.append(&settings, &line);
+                backlog.bytes.fetch_sub(line.len(), SeqCst);
+                done(outcome);
+            }
+            Job::Flush(done) => drop(done.send(())),
+        }
     }
 }

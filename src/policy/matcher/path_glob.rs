@@ -100,6 +100,7 @@ impl Placeholders {
             return Ok(vec![paths.clone()]);
         }
         let (first, rest) = glob.split_at(glob.find('/').unwrap_or(glob.len()));
+        // `{project}/` takes in all below it, as any folder with a final slash does.
         let rest = if rest == "/" { "/**" } else { rest };
         match first {
             PROJECT => return Ok(vec![PathGlob::InProject(alternatives(rest)?)]),
@@ -114,8 +115,7 @@ impl Placeholders {
             return Err(unknown("placeholder", first, &[&whole[..], &[PROJECT, TEMP]].concat()));
         }
         if [PROJECT, TEMP].iter().any(|placeholder| glob.contains(placeholder)) {
-            let place = "stands only at the start of a glob and before a slash, as in";
-            return Err(format!("a placeholder {place} \"{PROJECT}/**\""));
+            return Err(format!("a placeholder stands only at the start, as in \"{PROJECT}/**\""));
         }
         if glob.starts_with('$') || glob.contains(", ") {
             return Err("a path takes no variable (write ~ for the home folder), and several take a list: [a, b]".into());
@@ -139,6 +139,7 @@ impl Placeholders {
     }
 }
 
+/// `glob` from the root, once for each spelling of `home` if it starts with `~`.
 fn absolute(glob: Text, home: &[Text]) -> Vec<Text> {
     // Every path is below the root, even one whose start isn't known.
     if glob == Text::glob("/**") {
