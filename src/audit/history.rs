@@ -98,7 +98,7 @@ pub struct History {
     /// The open command of each terminal session.
     by_session: HashMap<String, u64>,
     next_number: u64,
-    /// [`Self::unfinished`] has returned those with a lower number.
+    /// [`Self::visit_unfinished`] has visited those with a lower number.
     first_unreported: u64,
     /// About the memory that `open` takes.
     weight: usize,
@@ -151,16 +151,20 @@ impl History {
         self.give_up_oldest()
     }
 
-    /// The open commands that no earlier call returned, oldest first, each with its input.
-    pub fn unfinished(&mut self) -> Vec<Activity> {
-        let mut activities = Vec::new();
+    /// Visits the open commands that no earlier call did, oldest first, each followed by its input.
+    pub fn visit_unfinished<E>(
+        &mut self,
+        mut visit: impl FnMut(&Activity) -> Result<(), E>,
+    ) -> Result<(), E> {
         for (_, open) in self.open.range_mut(self.first_unreported..) {
-            self.weight -= open.sent.iter().map(Activity::weight).sum::<usize>();
-            activities.push(open.command.clone());
-            activities.append(&mut open.sent);
+            visit(&open.command)?;
+            for sent in open.sent.drain(..) {
+                self.weight -= sent.weight();
+                visit(&sent)?;
+            }
         }
         self.first_unreported = self.next_number;
-        activities
+        Ok(())
     }
 
     fn start(&mut self, id: String, command: Activity) {

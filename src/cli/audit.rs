@@ -139,16 +139,16 @@ fn each_activity(
     filter: &Filter,
     mut visit: impl FnMut(&Activity) -> io::Result<()>,
 ) -> Result<()> {
-    let mut visit_all = |activities: Vec<Activity>| {
-        activities.iter().filter(|it| filter.admits_outcome(&it.outcome)).try_for_each(&mut visit)
+    let mut visit_admitted = |activity: &Activity| {
+        if filter.admits_outcome(&activity.outcome) { visit(activity) } else { Ok(()) }
     };
     records.each(|record, _| match Activity::of(&record) {
         Some(activity) if filter.admits(record.ts, &activity.text) => {
-            visit_all(history.add(record.id, activity))
+            history.add(record.id, activity).iter().try_for_each(&mut visit_admitted)
         }
         _ => Ok(()),
     })?;
-    Ok(visit_all(history.unfinished())?)
+    Ok(history.visit_unfinished(visit_admitted)?)
 }
 
 fn print_records(records: &mut Records, filter: &Filter, out: &mut impl Write) -> Result<()> {
