@@ -55,7 +55,8 @@ pub fn in_process(bench: &Bench, corpus: Option<&Path>, peers: Option<&Peers>) {
         ),
         (
             "with every pack",
-            "version: 1\ninclude: [no-rm, sr01, self-protect, git, no-delete, infra, system]"
+            "version: 1\ninclude: [no-rm, sr01, self-protect, git, no-delete, infra, system, \
+             secrets, stay-in-project]"
                 .into(),
         ),
     ];
