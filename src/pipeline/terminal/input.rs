@@ -75,7 +75,7 @@ impl Visit<'_> {
     ) -> Result<Admitted<'p>, Failure> {
         let request = |command, cwd| self.request(command, cwd);
         let admitted = recipient.admit(input, &self.pipeline.gate, request).await?;
-        self.reply.note(admitted.notes.clone());
+        self.reply.note(admitted.findings.notes.clone());
         Ok(admitted)
     }
 
@@ -153,7 +153,7 @@ impl Visit<'_> {
                 program: &admitted.recipient().reader.name,
                 cwd: &admitted.cwd,
                 project: self.pipeline.project.on_record(&admitted.cwd),
-                checked: admitted.checked.as_ref(),
+                checked: admitted.findings.checked.as_ref(),
             };
             self.reply.note(self.pipeline.gate.record(event).await);
         }

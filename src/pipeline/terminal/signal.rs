@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustix::process;
 use tokio::time::Instant;
 
 use super::input::recipient;
@@ -52,7 +53,7 @@ impl Visit<'_> {
                 let program =
                     self.pane.foreground().await.map_or("the command".into(), |it| it.name);
                 let remedy = match signal.means {
-                    Means::Kill(rustix::process::Signal::KILL) => "end it all with close_terminal",
+                    Means::Kill(process::Signal::KILL) => "end it all with close_terminal",
                     Means::Kill(_) => "send SIGKILL",
                     _ => "try another signal, such as SIGTERM",
                 };
@@ -104,7 +105,7 @@ impl Visit<'_> {
     async fn kill(
         &mut self,
         signal: Signal,
-        number: rustix::process::Signal,
+        number: process::Signal,
     ) -> Result<Option<Standing>, Failure> {
         let before = self.pane.state();
         let Some(run) = before.running() else { return Ok(None) };
