@@ -36,7 +36,9 @@ struct Cli {
     options: Options,
 }
 
+// Only the chosen subcommand has its arguments built, as a hook starts for every command.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Serve MCP on stdio
     Serve,
