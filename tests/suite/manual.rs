@@ -11,6 +11,7 @@ use crate::support::{BINARY, Client, Scratch, finish};
 const README: &str = include_str!("../../README.md");
 const POLICY: &str = include_str!("../../docs/policy.md");
 const LIMITS: &str = include_str!("../../docs/limits.md");
+const ARCHITECTURE: &str = include_str!("../../docs/architecture.md");
 
 fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
     page.split("```").filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
@@ -123,5 +124,40 @@ fn each_example_of_a_limit_gets_its_verdict() {
     ];
     for (heading, verdict) in tables {
         table(LIMITS, heading).iter().for_each(|row| assert_all(&Scratch::new(), &row[1], verdict));
+    }
+}
+
+/// The modules in the tables of the code map, from the top down.
+fn code_map() -> Vec<String> {
+    let map = ARCHITECTURE.split_once("## Code map").unwrap().1.split_once("\n## ").unwrap().0;
+    let first_cells = map.lines().filter_map(|row| row.strip_prefix("| ")?.split(" |").next());
+    let names = first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2));
+    let names = names.filter(|name| *name != "src/");
+    names.map(|name| name.trim_end_matches(".rs").trim_end_matches('/').into()).collect()
+}
+
+fn sources(path: &Path) -> String {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => std::fs::read_to_string(path).unwrap(),
+    }
+}
+
+#[test]
+fn the_code_map_has_every_module_and_imports_point_down_it() {
+    let (map, src) = (code_map(), Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
+    let import = regex::Regex::new(r"crate::(\w+|\{[^}]*\})").unwrap();
+    for entry in std::fs::read_dir(src).unwrap() {
+        let path = entry.unwrap().path();
+        let module = path.file_stem().unwrap().to_str().unwrap();
+        if ["lib", "main"].contains(&module) {
+            continue;
+        }
+        let row = map.iter().position(|name| name == module).expect(module);
+        for found in import.captures_iter(&sources(&path)) {
+            for name in found[1].split([',', '{', '}', ' ', '\n']) {
+                assert!(!map[..row].iter().any(|above| above == name), "{module} imports {name}");
+            }
+        }
     }
 }
