@@ -36,7 +36,8 @@ programs:
       bundle: {subcommands: {create: {switches: [-q, --quiet], writes: first}}}
       log: {valued: [-G, -S, --grep, --author], writes: {value: --output}, reads: {when: [-p, -u, --patch]}}
       cat-file: {reads: {unless: [-e, -s, -t]}}
-      grep: {valued: [-A, -B, -C, -m], script: [-e, -f], reads: after-script}
+      grep: {valued: [-A, -B, -C, -m], script: [-e, -f], reads: after-script, prints: matching-files}
+      ls-files: {valued: [-x, --exclude, -X, --exclude-from], prints: files-below}
       diff:
         aliases: [show, blame]
         valued: [-G, -S, -L]

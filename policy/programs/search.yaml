@@ -52,6 +52,7 @@ programs:
     reads:
       - {operands: after-script, recursive: [-r, -R, --recursive, --dereference-recursive]}
       - {value: [-f, --file, --include]}
+    prints: matching-files
     examples: {command: grep -rn -A 2 main src, reads: src}
   rg:
     valued: [-A, --after-context, -B, --before-context, -C, --context, -m, --max-count, -t, --type, -T, --type-not,
@@ -60,6 +61,7 @@ programs:
     script: [-e, --regexp, -f, --file]
     runs: {code: --pre}
     reads: [{operands: after-script, recursive: always, unless: --files}, {value: [-g, --glob, --iglob], unless: --files}]
+    prints: matching-files
     examples: [{command: rg -t rust main src, reads: src}, {command: rg --pre make main, runs: make}]
   ag:
     also: ack

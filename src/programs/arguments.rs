@@ -12,6 +12,7 @@ use crate::text::Field;
 /// The entry of a program or a subcommand of which nothing is known.
 pub static UNLISTED: LazyLock<CatalogEntry> = LazyLock::new(CatalogEntry::default);
 
+#[derive(Clone, Copy)]
 pub struct Operand<'a> {
     pub word: &'a Field,
     /// Its place among the arguments.
@@ -89,7 +90,23 @@ impl<'a> Arguments<'a> {
 
     /// The operands after the subcommand.
     pub fn own_operands(&self) -> &[Operand<'a>] {
-        &self.operands[self.leading..]
+        self.operands.get(self.leading..).unwrap_or_default()
+    }
+
+    /// Only the arguments before the one at `end`.
+    pub fn before(&self, end: usize) -> Self {
+        Self {
+            words: &self.words[..end],
+            path: self.path.clone(),
+            operands: self.operands.iter().filter(|operand| operand.index < end).copied().collect(),
+            given: self.options().before(end).0.to_vec(),
+            ..*self
+        }
+    }
+
+    pub fn end_options_at_first_operand(&mut self) {
+        let own = self.split().0.0.len();
+        self.given.truncate(own);
     }
 
     pub fn has_unlisted_subcommand(&self) -> bool {

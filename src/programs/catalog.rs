@@ -168,8 +168,12 @@ fn describe(call: &ProgramCall, arguments: &Arguments, found: &mut Behaviour) ->
         Some(Language::Find) => return find::search(call, found),
         Some(Language::Interpreter) | None => {}
     }
-    runs::launch(call, arguments, found)?;
-    files::access(arguments, found)?;
+    // The `-e` of `sudo grep -e a f` is not sudo's, nor the `-i` of `perl a.pl -i f` perl's.
+    let mut own = arguments.before(runs::launch(call, arguments, found)?);
+    if entry.language == Some(Language::Interpreter) {
+        own.end_options_at_first_operand();
+    }
+    files::access(&own, found)?;
 
     // A script that isn't known may be a wrapper, as a program that isn't may.
     let launched = &found.launches[before..];

@@ -57,6 +57,13 @@ fn paths<'a>(
             &operands[..operands.len().min(doubtful + 1)]
         }
         Some(Operands::AfterScript) if options.has(&arguments.entry.script) => operands,
+        // On macOS, the empty word of `sed -i '' s/a/b/ f` is the value of `-i`.
+        Some(Operands::AfterScript)
+            if usage == Use::Write
+                && operands.first().is_some_and(|first| first.word.text.is_empty()) =>
+        {
+            operands.get(2..).unwrap_or_default()
+        }
         Some(Operands::Rest | Operands::AfterScript) => operands.get(1..).unwrap_or_default(),
         Some(Operands::Sources) if has_target || operands.len() < 2 => operands,
         Some(Operands::Sources) => &operands[..operands.len() - 1],

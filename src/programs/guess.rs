@@ -21,23 +21,35 @@ pub fn launch(
     arguments: &Arguments,
     found: &mut Behaviour,
 ) -> Result<(), Limit> {
-    if let Some(words) = after_dashes(call, arguments.words) {
-        if is_file_named_like_program(&words[0]) {
-            return guess(call, words, found);
-        }
-        return found.launch(Task::Command(words.to_vec()), &Rc::new(setting(call)));
-    }
-    let operands = arguments.own_operands().iter();
+    let dashed = after_dashes(call, arguments.words);
+    let end = arguments.words.len() - dashed.map_or(0, <[Field]>::len);
+    let operands = arguments.own_operands().iter().take_while(|operand| operand.index < end);
+    let mut owns_dashes = true;
     for operand in operands.filter(|operand| names_program(call, operand.word)).take(MAX_GUESSES) {
         guess(call, &arguments.words[operand.index..], found)?;
         // The catalog says what the words after one of its programs are: `wrap grep rm -r /etc`.
-        if !operand.may_be_value
-            && entry_of(operand.word).is_some_and(CatalogEntry::explains_operands)
+        if let Some(entry) = entry_of(operand.word)
+            && entry.explains_operands()
+            && !operand.may_be_value
         {
+            owns_dashes = !is_plain_subcommand(entry, &arguments.words[operand.index + 1..end]);
             break;
         }
     }
-    Ok(())
+    match dashed {
+        Some(words) if owns_dashes && !is_file_named_like_program(&words[0]) => {
+            found.launch(Task::Command(words.to_vec()), &Rc::new(setting(call)))
+        }
+        Some(words) => guess(call, words, found),
+        None => Ok(()),
+    }
+}
+
+/// Whether `args` give the program of `entry` a subcommand that runs nothing. Then the `--` of
+/// `wrap git log -- rm` is git's.
+fn is_plain_subcommand(entry: &CatalogEntry, args: &[Field]) -> bool {
+    let arguments = Arguments::read(entry, args);
+    entry.is_group() && !arguments.operands.is_empty() && !arguments.entry.may_run()
 }
 
 /// For a program whose entry says nothing about these arguments, as for `npm run` or `go`. Its

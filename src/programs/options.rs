@@ -4,6 +4,7 @@ use super::entry::Condition;
 use crate::text::Field;
 
 /// One option as it was given. A cluster such as `-rf` gives one for each letter.
+#[derive(Clone, Copy)]
 pub struct GivenOption<'a> {
     /// The place of its word among the arguments.
     pub index: usize,
@@ -168,7 +169,8 @@ mod tests {
 
     #[test]
     fn a_subcommand_has_its_own_options() {
-        let entry = "{valued: -C, subcommands: {run: {valued: -u}}}";
+        let entry = "{valued: -C, subcommands: {run: {valued: -u, also: exec}}}";
+        assert_eq!(reading(entry, "exec -u a x"), "a | x");
         assert_eq!(reading(entry, "-C run run -u a x"), "a | x");
         assert_eq!(reading(entry, "--new b run -u a x"), "a | x");
         assert_eq!(reading(entry, "other -u a x"), "| a? x");

@@ -6,6 +6,9 @@ use super::entry::Printout;
 use crate::text::{Field, Hole, MAX_TEXT_BYTES, Text};
 use crate::work::Limit;
 
+/// The options with which `grep` and its like print the names of files, and none of their lines.
+const NAMES_ALONE: &[&str] = &["-l", "--files-with-matches", "--files-without-match", "--files"];
+
 pub fn print(
     output: Printout,
     call: &ProgramCall,
@@ -14,7 +17,7 @@ pub fn print(
 ) -> Result<(), Limit> {
     let options = arguments.options();
     let operands: Vec<&Text> =
-        arguments.operands.iter().map(|operand| &operand.word.text).collect();
+        arguments.own_operands().iter().map(|operand| &operand.word.text).collect();
     let text = match output {
         Printout::Nothing => return Ok(()),
         Printout::Line => line(Hole::Something.into()),
@@ -44,6 +47,14 @@ pub fn print(
             [folder] if folder.is_literal() => line(Text::glob("*")),
             _ => Hole::Unknown.into(),
         },
+        Printout::FilesBelow => files_below(&operands),
+        Printout::MatchingFiles if !options.has(NAMES_ALONE) => Hole::Unknown.into(),
+        Printout::MatchingFiles
+            if options.has(&arguments.entry.script) || options.has(&["--files"]) =>
+        {
+            files_below(&operands)
+        }
+        Printout::MatchingFiles => files_below(operands.get(1..).unwrap_or_default()),
         Printout::TemporaryPath => line(Text::from("/tmp/") + Hole::Something),
     };
     found.print(&text)
@@ -55,6 +66,13 @@ fn line(text: Text) -> Text {
 
 fn lines(operands: &[&Text], each: impl Fn(&Text) -> Text) -> Text {
     Text::join(operands.iter().map(|operand| line(each(operand))), "")
+}
+
+/// A file below each of `folders`, or with none below the working directory.
+fn files_below(folders: &[&Text]) -> Text {
+    let here = Text::from(".");
+    let folders = if folders.is_empty() { &[&here] } else { folders };
+    lines(folders, |folder| folder.non_empty().some_file_below())
 }
 
 /// Prints what `files` hold, or with none the input.

@@ -11,18 +11,18 @@ use crate::syntax::is_name;
 use crate::text::{Field, Text};
 use crate::work::Limit;
 
-/// Adds the launches of every form that applies.
+/// Adds the launches of every form that applies. Gives the place at which the program's own
+/// arguments end, and those of the command that it runs begin.
 pub fn launch(
     call: &ProgramCall,
     arguments: &Arguments,
     found: &mut Behaviour,
-) -> Result<(), Limit> {
+) -> Result<usize, Limit> {
     let command_start = launch_operands(call, arguments, found)?;
-    // The options after that belong to the command.
     let own_end = command_start.unwrap_or(arguments.words.len());
     let options = arguments.options().before(own_end);
     if arguments.is_inert(options) {
-        return Ok(());
+        return Ok(own_end);
     }
     let runs = || arguments.entry.runs.iter().filter(|run| options.allow(&run.when, &run.unless));
     let mut tasks: Vec<Task> =
@@ -31,11 +31,13 @@ pub fn launch(
     if is_idle && runs().any(|run| run.kind == Some(RunKind::Input)) {
         tasks.push(Task::Script { path: "-".into(), args: Vec::new() });
     }
-    if tasks.is_empty() {
-        return Ok(());
+    if !tasks.is_empty() {
+        let setting = Rc::new(setting(call, arguments, own_end));
+        for task in tasks {
+            found.launch(task, &setting)?;
+        }
     }
-    let setting = Rc::new(setting(call, arguments, own_end));
-    tasks.into_iter().try_for_each(|task| found.launch(task, &setting))
+    Ok(own_end)
 }
 
 /// Launches the words from each place where a command may start. Gives the place by which one has
@@ -134,8 +136,21 @@ fn task(kind: RunKind, words: &[Field]) -> Task {
         RunKind::Code => Task::code(Field::joined(words).unwrap_or_else(|| first.clone())),
         RunKind::CommandOrCode if is_code => Task::code(first.followed_by(rest)),
         RunKind::ShellArguments => Task::Command([&[first.unwritten("sh")], words].concat()),
-        _ => Task::Command(words.to_vec()),
+        _ => Task::Command([&[without_version(first)], rest].concat()),
     }
+}
+
+/// A runner takes `rimraf@5` for the program `rimraf`. The `@` of `@scope/name` starts no version.
+fn without_version(program: &Field) -> Field {
+    let text = program.text.part(|text| match text.rsplit_once('@') {
+        Some((name, version))
+            if !name.is_empty() && !name.ends_with('/') && !version.contains('/') =>
+        {
+            name
+        }
+        _ => text,
+    });
+    Field { text, ..program.clone() }
 }
 
 /// What `run` runs besides the words from a start on.

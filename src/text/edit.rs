@@ -1,6 +1,7 @@
 //! The operators of `${x…}` that edit a string: `#`, `%`, `/`, `:`, `^`, `,` and `@`.
 
 use super::name::Name;
+use super::sentinels::STAR;
 use super::value::{Hole, MAX_TEXT_BYTES, Text};
 use crate::work::{Budget, Cost};
 
@@ -13,6 +14,11 @@ impl Text {
         // `${dir%/}` is common, and can be done whatever holes `dir` has.
         if operator.starts_with('%') && *operand == "/" {
             return self.part(|text| text.strip_suffix('/').unwrap_or(text));
+        }
+        if operator == "%"
+            && let Some(stem) = self.stem_of_glob(operand)
+        {
+            return stem;
         }
         if !self.is_literal() || operand.has_holes() {
             return (self.clone() + operand).blurred();
@@ -43,6 +49,20 @@ impl Text {
             }
             _ => self.cut(operator, operand, with, budget),
         }
+    }
+
+    /// `${f%.txt}` or `${f%.*}` where `f` is a name that `src/*.txt` matched. The rest of that name
+    /// isn't known, but its folder is.
+    fn stem_of_glob(&self, suffix: &Self) -> Option<Self> {
+        let (start, extension) = self.as_str().rsplit_once('.')?;
+        let wanted = suffix.strip_prefix(".")?;
+        let is_cut = wanted == extension || (wanted.is_all_stars() && !extension.contains('/'));
+        if !is_cut || !start.ends_with(STAR) || self.has_holes() {
+            return None;
+        }
+        let folder = self.folder();
+        let folder = if folder.is_empty() { "./".into() } else { folder };
+        Some(folder + Hole::Something)
     }
 
     /// Removes or replaces what the glob `pattern` matches.

@@ -60,6 +60,12 @@ impl Text {
         Self(format!("{}/{EVERY}{EVERY}", self.0))
     }
 
+    /// One file below this folder, such as a search picks. It lies two levels down, since one
+    /// directly in `/home` would be a home folder.
+    pub fn some_file_below(&self) -> Self {
+        Self(format!("{}/{SOME}/{SOME}", self.0))
+    }
+
     /// The last component.
     pub fn base_name(&self) -> Self {
         self.part(|path| path.trim_end_matches('/').rsplit('/').next().unwrap_or_default())

@@ -153,6 +153,10 @@ pub enum Printout {
     /// As `ls`.
     Listing,
     TemporaryPath,
+    /// As `git ls-files`: some of the files below its operands.
+    FilesBelow,
+    /// As `grep`: with `-l`, some of the files below the operands after its pattern.
+    MatchingFiles,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -256,9 +260,11 @@ impl CatalogEntry {
     }
 
     pub fn subcommand(&self, word: &str) -> Option<&Self> {
+        let is_named =
+            |entry: &&Self| entry.has_alias(word) || entry.also.iter().any(|other| other.0 == word);
         self.subcommands
             .get(word)
-            .or_else(|| self.subcommands.values().find(|entry| entry.has_alias(word)))
+            .or_else(|| self.subcommands.values().find(is_named))
             .or_else(|| self.subcommands.get("*"))
     }
 

@@ -110,7 +110,7 @@ impl SearchedTrees {
             } else if self.depth == 1 && !selection.names.is_empty() {
                 paths.extend(selection.names.iter().map(|name| root.child(name)));
             } else if selection.names.is_empty() || selection.names.iter().any(Text::has_holes) {
-                paths.push(some_file_below(root));
+                paths.push(root.some_file_below());
             } else {
                 let folder = root.child(&Hole::Something.into());
                 paths.extend(selection.names.iter().map(|name| folder.child(name)));
@@ -165,7 +165,7 @@ impl SearchedTrees {
             if selection.has_all() {
                 found.access(root.clone(), Reach::Levels(self.depth), Use::Remove)?;
             } else {
-                found.access(some_file_below(root), Reach::FILE, Use::Remove)?;
+                found.access(root.some_file_below(), Reach::FILE, Use::Remove)?;
             }
             for name in &selection.names {
                 found.access(root.clone(), Reach::Named(Name::of(name)), Use::Remove)?;
@@ -173,12 +173,6 @@ impl SearchedTrees {
         }
         Ok(())
     }
-}
-
-/// A file that a test has picked. It lies two levels down, since one in `/home` would be a home.
-fn some_file_below(root: &Text) -> Text {
-    let name = Hole::Something.into();
-    root.child(&name).child(&name)
 }
 
 /// What `-printf` prints for `path`.
