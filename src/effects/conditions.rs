@@ -111,15 +111,16 @@ fn filled_by_test(words: &[Word], brackets: Brackets, status: Status) -> Option<
 
 /// For each arm of `case $x in …`, and then for no match: `x`, if it can't be empty there.
 pub fn filled_in_arms<'n>(subject: &'n Word, arms: &[(Patterns, Node)]) -> Vec<Option<&'n str>> {
+    let name = variable(subject);
     let mut filled = Vec::new();
     // An earlier arm, such as `"") exit ;;`, takes the empty value.
     let mut is_empty_taken = false;
     for (patterns, _) in arms {
         let needs_text = patterns.words.iter().all(|word| matches_empty(word) == Some(false));
-        filled.push(if is_empty_taken || needs_text { variable(subject) } else { None });
+        filled.push(if is_empty_taken || needs_text { name } else { None });
         is_empty_taken |= patterns.words.iter().any(|word| matches_empty(word) == Some(true));
     }
-    filled.push(if is_empty_taken { variable(subject) } else { None });
+    filled.push(if is_empty_taken { name } else { None });
     filled
 }
 

@@ -155,8 +155,10 @@ impl<'a> ShellState<'a> {
 
     pub fn set(&mut self, key: Key, values: Vec<Value>) {
         let is_exported = self.current(&key).is_exported;
-        let values = self.distinct(values);
-        self.bind(key, values, is_exported);
+        // The journal keeps these values, so they are paid for in full.
+        let bytes = values.iter().map(Value::bytes).sum();
+        (Cost::STEP * values.len() + Cost::text(bytes)).charge(self.budget);
+        self.bind(key, bounds::distinct(values), is_exported);
     }
 
     pub fn set_variable(&mut self, name: &str, value: Value) {
@@ -171,12 +173,6 @@ impl<'a> ShellState<'a> {
     pub fn unexport(&mut self, key: Key) {
         let binding = Binding { is_exported: false, shell: self.level.shell, ..self.current(&key) };
         self.restore(Saved(key, Some(binding)));
-    }
-
-    fn distinct(&self, values: Vec<Value>) -> Vec<Value> {
-        let compared = |value: &Value| Cost::STEP + Cost::scan(value.bytes());
-        values.iter().map(compared).sum::<Cost>().charge(self.budget);
-        bounds::distinct(values)
     }
 
     fn bind(&mut self, key: Key, values: Vec<Value>, is_exported: bool) {
@@ -267,8 +263,11 @@ impl<'a> ShellState<'a> {
             if bindings.len() < branches.len() {
                 bindings.insert(0, self.current(key));
             }
-            let values = bindings.iter().flat_map(|binding| binding.values.iter().cloned());
-            let mut values = self.distinct(values.collect());
+            let values: Vec<Value> =
+                bindings.iter().flat_map(|binding| binding.values.iter().cloned()).collect();
+            let compared = |value: &Value| Cost::STEP + Cost::scan(value.bytes());
+            values.iter().map(compared).sum::<Cost>().charge(self.budget);
+            let mut values = bounds::distinct(values);
             if matches!(key, Key::Variable(_) | Key::Positional) {
                 values = bounds::sampled(values, self.budget);
             }

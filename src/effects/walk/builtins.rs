@@ -162,7 +162,7 @@ impl Walk<'_> {
     fn printf_to_variable(&mut self, arguments: &Arguments) -> Walked {
         let (options, words) = arguments.split();
         let Some(variable) = options.value(&["-v"]) else { return Ok(()) };
-        let text = programs::printf(words).paid(self.budget)?;
+        let text = programs::printf(words);
         self.state.set_variable(variable.as_str(), Value::text(text));
         self.subscripts(&variable.text)
     }

@@ -57,10 +57,9 @@ impl Walk<'_> {
         command: &ExpandedCommand,
         number: usize,
     ) {
+        let is_unknown = self.contents(&source.text).is_some_and(|code| starts_unknown(&code));
         let printers = match self.streams.file(&source.text) {
-            Some(StreamContent { text: Some(text), printers }) if starts_unknown(text) => {
-                printers.clone()
-            }
+            Some(file) if is_unknown => file.printers.clone(),
             None if is_computed(source) => command.first_substitution..number,
             _ => return,
         };

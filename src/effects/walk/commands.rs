@@ -1,5 +1,7 @@
 //! A simple command: its words, and what the first of them turns out to be.
 
+use std::rc::Rc;
+
 use super::{ExpandedCommand, Walk, Walked};
 use crate::effects::context::Knowledge;
 use crate::effects::invocation::Shape;
@@ -7,6 +9,7 @@ use crate::effects::state::{Key, Value};
 use crate::programs::{Behaviour, ProgramCall, interpreted};
 use crate::syntax::Simple;
 use crate::text::{Field, Hole, Text};
+use crate::work::Costly;
 
 /// How many of a command's first words are searched for its program and its first operand.
 const MAX_LEADING_WORDS: usize = 32;
@@ -33,8 +36,9 @@ impl<'a> Walk<'a> {
             self.state.export(key);
         }
         let declared = self.declare(&lists[0], &simple.declarations)?;
-        for words in &mut lists {
-            words.extend_from_slice(&declared);
+        if !declared.is_empty() {
+            lists =
+                self.product(lists, &[declared], |words, more| words.extend_from_slice(more))?;
         }
         // `exec <file` redirects the rest of the script.
         if let ([only], Some(input)) = (&lists[0][..], &redirections.input)
@@ -105,11 +109,19 @@ impl<'a> Walk<'a> {
             program,
             args,
             directories: &self.state.directories(),
-            contents: &|path| self.streams.file(path)?.text.clone(),
+            contents: &|path| self.contents(path),
             is_ruled: self.knowledge.is_ruled,
             is_heard: self.streams.is_heard(),
             budget: self.budget,
         })
+    }
+
+    /// What reading `path` gives, if that is known. Many commands may share one large input, so
+    /// each pays for going through it.
+    pub(super) fn contents(&self, path: &Text) -> Option<Rc<Text>> {
+        let text = self.streams.file(path)?.text.clone()?;
+        text.cost().charge(self.budget);
+        Some(text)
     }
 
     /// Runs `words`, which `outer` gives.

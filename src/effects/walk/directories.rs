@@ -4,6 +4,7 @@ use super::{Walk, Walked};
 use crate::effects::state::{Key, Value};
 use crate::programs::Arguments;
 use crate::text::{Field, Hole, PATH_MAX, Text};
+use crate::work::Costly;
 
 /// How many of the directories that `pushd` keeps are followed.
 const MAX_STACKED: usize = 32;
@@ -101,7 +102,9 @@ impl Walk<'_> {
         };
         let values = self.state.variable(variable);
         let home = values.iter().find_map(Value::first).filter(|home| home.len() <= PATH_MAX);
-        Some(home.cloned().unwrap_or(Hole::Something.into()))
+        let home = home.cloned().unwrap_or(Hole::Something.into());
+        home.cost().charge(self.budget);
+        Some(home)
     }
 }
 

@@ -109,7 +109,7 @@ impl Walk<'_> {
     }
 
     fn has_long_input(&self) -> bool {
-        let text = self.streams.input().text.as_deref();
+        let text = self.contents(&"-".into());
         text.is_some_and(|text| text.as_str().lines().nth(MAX_LINES_AT_ONCE).is_some())
     }
 

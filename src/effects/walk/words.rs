@@ -36,7 +36,7 @@ impl Walk<'_> {
     }
 
     /// Each of `starts` continued by each of `choices`. Words multiply here, so here they are paid for.
-    fn product<T: Clone + Costly>(
+    pub(super) fn product<T: Clone + Costly>(
         &self,
         starts: Vec<T>,
         choices: &[T],

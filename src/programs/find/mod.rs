@@ -167,7 +167,7 @@ impl SearchedTrees {
             } else {
                 found.access(root.some_file_below(), Reach::FILE, Use::Remove)?;
             }
-            for name in &selection.names {
+            for name in selection.names.iter() {
                 found.access(root.clone(), Reach::Named(Name::of(name)), Use::Remove)?;
             }
         }

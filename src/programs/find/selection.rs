@@ -1,5 +1,7 @@
 //! The files that get to some point in a `find` expression.
 
+use std::rc::Rc;
+
 use crate::text::Text;
 
 /// More patterns than this for one action are not followed.
@@ -23,13 +25,13 @@ pub enum Share {
 #[derive(Clone, Default)]
 pub struct Selection {
     pub share: Share,
-    /// Patterns by which files were picked.
-    pub names: Vec<Text>,
+    /// Patterns by which files were picked. Each action keeps a selection, so these are shared.
+    pub names: Rc<[Text]>,
 }
 
 impl Selection {
     pub fn all() -> Self {
-        Self { share: Share::All, names: Vec::new() }
+        Self { share: Share::All, names: Rc::default() }
     }
 
     /// Whether it has all the files, or all of one type.
@@ -44,7 +46,7 @@ impl Selection {
 
     /// Those with a name like `pattern`.
     pub fn named(&self, pattern: Text) -> Self {
-        self.picked().or(Self { share: Share::Picked, names: vec![pattern] })
+        self.picked().or(Self { share: Share::Picked, names: [pattern].into() })
     }
 
     /// Those that pass `-type` with these letters, which hold `f` or `d`.
@@ -56,9 +58,13 @@ impl Selection {
     /// Those that are here or in `other`.
     pub fn or(mut self, other: Self) -> Self {
         self.share = self.share.max(other.share);
-        for name in other.names {
-            if self.names.len() < MAX_NAMES && !self.names.contains(&name) {
-                self.names.push(name);
+        if self.names.is_empty() {
+            self.names = other.names;
+            return self;
+        }
+        for name in other.names.iter() {
+            if self.names.len() < MAX_NAMES && !self.names.contains(name) {
+                self.names = self.names.iter().chain([name]).cloned().collect();
             }
         }
         self

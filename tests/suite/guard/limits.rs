@@ -1,7 +1,11 @@
 //! Large and hostile commands get a verdict or a clear refusal, and a limit lets nothing through.
 
+use std::process::Command;
+
+use serde_json::json;
+
 use super::{MARK_POLICY, answers};
-use crate::support::Scratch;
+use crate::support::{BINARY, Scratch, finish};
 
 fn judged(commands: &[String]) -> Vec<(String, String)> {
     let scratch = Scratch::new();
@@ -80,5 +84,29 @@ fn what_is_too_much_to_work_out_never_hides_a_mark() {
     ];
     for (index, (verdict, _)) in judged(&commands).iter().enumerate() {
         assert_ne!(verdict, "allow", "{index}");
+    }
+}
+
+/// Each of these has the check copy one value many times over, which takes a gigabyte or more if the
+/// copies aren't charged.
+#[test]
+fn the_limit_of_work_comes_before_memory_runs_out() {
+    let (path, large) = ("a".repeat(4000), "a".repeat(1 << 20));
+    let appends: String = (0..7).map(|n| format!("t && a+=({n}); ")).collect();
+    let names: Vec<String> = (0..8).map(|n| format!("-name {n:0250}")).collect();
+    let commands = [
+        format!("{appends}x={large}; export \"${{a[@]}}\" {}", "b=$x ".repeat(20)),
+        format!("cd /{path}; {}", "pushd .; ".repeat(20_000)),
+        format!("HOME=/{path}; a {}", "<~ ".repeat(200_000)),
+        format!("t && x={large}; case $x in {}esac", "a) ;; ".repeat(2000)),
+        format!("find . '(' {} ')' {}", names.join(" -o "), "-ls ".repeat(300_000)),
+    ];
+    let scratch = Scratch::new();
+    for (index, command) in commands.iter().enumerate() {
+        let mut check = Command::new("bash");
+        check.args(["-c", r#"ulimit -d 400000; exec "$0" check --jsonl"#, BINARY]);
+        check.env_clear().env("HOME", scratch.path("home")).current_dir(scratch.path("project"));
+        let ended = finish(&mut check, json!({ "command": command }).to_string());
+        assert!(ended.stdout.contains("limit of work"), "{index}: {ended:?}");
     }
 }
