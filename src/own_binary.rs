@@ -5,8 +5,8 @@
 //! step as an installed binary is, so none piles up and a running process is not disturbed.
 
 use std::ffi::OsStr;
-use std::fs::{self, DirBuilder, File, Metadata};
-use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::fs::{self, File, Metadata};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, io};
@@ -146,7 +146,7 @@ fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
 /// Puts what `make` creates at `path` in one step, so that no one ever finds it missing or partial.
 pub fn replace(path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    home::create_private(folder)?;
     let staging = tempfile::tempdir_in(folder)?;
     let staged = staging.path().join(NAME);
     make(&staged)?;

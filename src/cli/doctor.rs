@@ -20,14 +20,9 @@ use crate::exec;
 use crate::pipeline::{Caller, OneShot};
 use crate::policy::{Policy, Verdict};
 use crate::reply::{Failure, Reply, Status};
+use crate::terminal::{OLDEST_BASH, OLDEST_TMUX, Version};
 use crate::trash::{Scope, Trash};
 use crate::variables::Variables;
-
-type Version = (u32, u32);
-
-/// The terminal needs `PS0` from bash, and pane options and two-way pipes from tmux.
-const TERMINAL_BASH: Version = (4, 4);
-const TERMINAL_TMUX: Version = (3, 2);
 
 /// Commands for `no-rm` and `sr01` to refuse. They are only ever checked, and name nothing real.
 const BLOCK_PROBES: [&str; 2] = ["rm forge-bash-probe", "mkfs.ext4 /dev/forge-bash-probe"];
@@ -116,10 +111,10 @@ fn bash(options: &Options, variables: &Variables) -> Finding {
         Ok(said) => said,
         Err(error) => return broken(error, fix),
     };
-    match version(&said) {
+    match Version::in_text(&said) {
         None => broken(format!("{name} is not bash"), fix),
-        Some(found) if found < TERMINAL_BASH && options.tools != Tools::Exec => broken(
-            too_old(&format!("{name} {said}"), TERMINAL_BASH),
+        Some(found) if found < OLDEST_BASH && options.tools != Tools::Exec => broken(
+            too_old(&format!("{name} {said}"), OLDEST_BASH),
             "install a newer one (`brew install bash`) and give it with --shell, or use --tools exec",
         ),
         Some(_) => Finding::Works(format!("{name} {said}")),
@@ -134,8 +129,8 @@ fn tmux(options: &Options, variables: &Variables) -> Finding {
     match output(Path::new("tmux"), &["-V"], variables) {
         Err(error) => broken(error, fix),
         // A build from git has no number.
-        Ok(said) if version(&said).is_some_and(|found| found < TERMINAL_TMUX) => {
-            broken(too_old(&said, TERMINAL_TMUX), fix)
+        Ok(said) if Version::in_text(&said).is_some_and(|found| found < OLDEST_TMUX) => {
+            broken(too_old(&said, OLDEST_TMUX), fix)
         }
         Ok(said) => Finding::Works(said),
     }
@@ -259,12 +254,6 @@ fn output(program: &Path, args: &[&str], variables: &Variables) -> Result<String
     Ok(said(&output.stdout))
 }
 
-/// The first two numbers in `5.2.15(1)-release` or `tmux 3.3a`.
-fn version(text: &str) -> Option<Version> {
-    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
-    Some((numbers.next()?, numbers.next()?))
-}
-
-fn too_old(found: &str, (major, minor): Version) -> String {
-    format!("{found} is too old for the terminal tools, which need {major}.{minor}")
+fn too_old(found: &str, needed: Version) -> String {
+    format!("{found} is too old for the terminal tools, which need {needed}")
 }

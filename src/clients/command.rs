@@ -33,7 +33,7 @@ pub fn earlier_flags(earlier: &[String], program: &[String]) -> Result<Vec<Strin
     let is_replaceable = binary == Some(0)
         || program.first() == Some(first)
         || PACKAGE_RUNNERS.contains(&file_name(first));
-    let (Some(binary), true) = (binary, is_replaceable) else {
+    let Some(binary) = binary.filter(|_| is_replaceable) else {
         bail!("its {NAME} entry starts the server through {first:?}, and that would be lost");
     };
     for word in &earlier[..binary] {

@@ -23,6 +23,7 @@ mod foreground;
 mod input;
 mod protocol;
 mod relay;
+mod versions;
 
 pub use client::{
     Excerpt, Expect, Handover, JobSignal, KeptOutput, Launcher, Listed, Opened, Opening, Owed,
@@ -35,3 +36,4 @@ pub use input::{
 };
 pub use protocol::{Claim, Run, Stage};
 pub use relay::relay;
+pub use versions::{OLDEST_BASH, OLDEST_TMUX, Version};

@@ -10,10 +10,10 @@
 //! without one. Creating the record claims the timestamp, which keeps names unique.
 
 use std::ffi::OsStr;
-use std::fs::{self, DirBuilder, File, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -21,7 +21,7 @@ use chrono::{DateTime, NaiveDateTime, TimeDelta, Utc};
 
 use super::record::OriginRecord;
 use super::{relocate, tree};
-use crate::show;
+use crate::{home, show};
 
 const RECORDS: &str = ".origins";
 const STAMP: &str = "%Y%m%dT%H%M%S%.6fZ";
@@ -75,7 +75,7 @@ impl TrashFolder {
     pub fn create(&self) -> Result<()> {
         self.ensure_safe()?;
         // It is private, because a trashed file may have been safe only through its folder's mode.
-        DirBuilder::new().recursive(true).mode(0o700).create(self.records())?;
+        home::create_private(&self.records())?;
         // Someone else may have made it first.
         self.ensure_safe()?;
         if self.path.metadata()?.mode() & 0o077 != 0 {

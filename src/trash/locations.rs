@@ -1,10 +1,10 @@
 //! Where trash folders are: which one a path goes to, and how all of them are found again.
 
 use std::collections::BTreeSet;
-use std::fs::{self, DirBuilder};
+use std::fs::{self};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -125,7 +125,7 @@ impl TrashLocations {
 
     fn add_to_index(&self, folder: &TrashFolder) -> io::Result<()> {
         let index = self.usual.path().with_file_name(INDEX);
-        DirBuilder::new().recursive(true).mode(0o700).create(&index)?;
+        home::create_private(&index)?;
         let digest = Sha256::digest(folder.path().as_os_str().as_bytes());
         symlink(folder.path(), index.join(format!("{digest:.16x}")))
     }

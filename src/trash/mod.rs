@@ -60,7 +60,7 @@ pub enum Operand {
 impl Trash {
     /// `trash_dir` is the setting of that name.
     pub fn here(trash_dir: Option<&Path>) -> Result<Self> {
-        let cwd = working_directory()?;
+        let cwd = home::working_directory().context("cannot find the working directory")?;
         let project = project::root(&cwd);
         let chosen = trash_dir.map(|setting| chosen_folder(setting, project));
         let locations = TrashLocations::new(project, chosen);
@@ -253,13 +253,6 @@ impl Trash {
     fn locate_operand(&self, operand: &Path) -> PathBuf {
         locate_vacant(&self.cwd.join(operand))
     }
-}
-
-/// The shell still knows the name of a working directory that has been deleted.
-fn working_directory() -> Result<PathBuf> {
-    let remembered = std::env::var_os("PWD").map(PathBuf::from).filter(|path| path.is_absolute());
-    let found = std::env::current_dir().or_else(|error| remembered.ok_or(error));
-    found.context("cannot find the working directory")
 }
 
 /// The folder that `--trash-dir` names. A symlink there is followed outside the project, where the

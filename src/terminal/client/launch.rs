@@ -17,6 +17,7 @@ use crate::quote;
 use crate::runtime::{Guard, StepOrigin};
 use crate::syntax::is_name;
 use crate::terminal::protocol::{Phase, PrivateFolder, RelayRequest, folder};
+use crate::terminal::versions::{OLDEST_BASH, Version};
 use crate::variables::{PAGERS, Variables, own_folder};
 
 pub(super) const HOOKS: &[u8] = include_bytes!("../shell/hooks.bash");
@@ -199,14 +200,13 @@ async fn see_through_rc(pane: &Pane) {
 }
 
 fn require_modern_bash(shell: &Path, version: &str) -> anyhow::Result<()> {
-    let mut numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
-    match (numbers.next(), numbers.next()) {
-        (Some(major), Some(minor)) if (major, minor) < (4, 4) => bail!(
-            "the terminal needs bash 4.4 or later, to tell when a command starts, and {} is \
-             {version}. Install a newer one (`brew install bash`) and put it first on PATH, or name \
-             it with --shell. The forge-bash tool works with this one",
+    if Version::in_text(version).is_some_and(|found| found < OLDEST_BASH) {
+        bail!(
+            "the terminal needs bash {OLDEST_BASH} or later, to tell when a command starts, and {} \
+             is {version}. Install a newer one (`brew install bash`) and put it first on PATH, or \
+             name it with --shell. The forge-bash tool works with this one",
             shell.display()
-        ),
-        _ => Ok(()),
+        );
     }
+    Ok(())
 }
