@@ -150,7 +150,7 @@ impl Pipeline {
         let (began, bounds) = (Instant::now(), Bounds { timeout, cancel: &caller.cancel });
         let formatter = self.formatter.with_lines(max_lines);
         let ended = exec::run(&self.shell, &cleared, &variables, bounds, &formatter).await;
-        let steps = self.stand_ins.end(&cleared, ended.as_ref().ok().map(|ended| ended.leader));
+        let steps = self.stand_ins.end(&cleared, ended.as_ref().ok());
         match ended {
             Ok(ended) => {
                 let Ended { exit, took, killed, .. } = ended;

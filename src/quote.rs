@@ -11,12 +11,6 @@ pub fn word(text: &str) -> String {
     os_word(text).to_string_lossy().into_owned()
 }
 
-/// A program and its arguments as one line of shell code.
-pub fn command(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let words: Vec<String> = words.into_iter().map(|text| word(text.as_ref())).collect();
-    words.join(" ")
-}
-
 /// Like [`word`], for a path or a variable's value, which need not be UTF-8.
 pub fn os_word(text: impl AsRef<OsStr>) -> OsString {
     let quoter = shlex::bytes::Quoter::new().allow_nul(true);

@@ -90,6 +90,16 @@ impl Capture {
         self.bytes == 0
     }
 
+    pub fn ended_lines(&self) -> u64 {
+        self.newlines
+    }
+
+    /// Saves the stream, and returns the `Full output:` line for it.
+    pub fn full_output(&mut self) -> String {
+        self.start_spilling();
+        self.spill.describe()
+    }
+
     /// The text for a reply, in whole lines: all of the stream, or its head and its tail.
     pub fn render(self) -> String {
         let budget = self.budget;
@@ -190,11 +200,6 @@ impl Capture {
         let bytes = Vec::from(self.recent.clone());
         let first_line = 1 + self.newlines - newlines(&bytes);
         Stretch { offset: self.bytes - bytes.len() as u64, first_line, bytes }
-    }
-
-    fn full_output(&mut self) -> String {
-        self.start_spilling();
-        self.spill.describe()
     }
 
     fn start_spilling(&mut self) {

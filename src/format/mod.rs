@@ -18,6 +18,7 @@ pub use capture::Capture;
 use capture::Cut;
 pub use clean::Cleaner;
 use line::Line;
+pub use page::SCREEN_COLUMNS;
 pub use spill::SpillFolder;
 pub use streams::{Stderr, Streams};
 

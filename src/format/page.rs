@@ -1,10 +1,11 @@
 //! Rows of text under a cursor, on which a program draws frame after frame.
 //!
-//! It is not a terminal: rows don't wrap, and what is printed replaces the whole rest of its row.
+//! It is not a terminal: a long row stays whole, and what is printed replaces all the rest of its row.
 
 use std::ops::Range;
 
 use memchr::{memchr, memrchr};
+use unicode_width::UnicodeWidthStr;
 
 use super::line::Line;
 
@@ -15,6 +16,9 @@ const REACH: usize = 16 << 10;
 /// The cursor is moved past the end of a row only up to this column.
 const WIDTH: usize = 250;
 
+/// The width of a terminal's screen. A longer row wraps there, and so takes several steps to cross.
+pub const SCREEN_COLUMNS: usize = 200;
+
 pub struct Page {
     text: String,
     rows: Vec<Row>,
@@ -23,6 +27,8 @@ pub struct Page {
     span: Range<usize>,
     /// Where the cursor was moved to, in characters. `None` is the end of the row.
     column: Option<usize>,
+    /// On which of its row's wrapped parts the cursor is, from 0. `None` is the last.
+    part: Option<usize>,
     /// The column from which the row is to be erased. That waits for the next move, so that a line
     /// which is erased just before it ends keeps its last frame.
     erased: Option<usize>,
@@ -46,7 +52,7 @@ impl Row {
 impl Default for Page {
     fn default() -> Self {
         let (text, rows) = (String::new(), vec![Row::opened_by(0)]);
-        Self { text, rows, row: 0, span: 0..0, column: None, erased: None, line: 0 }
+        Self { text, rows, row: 0, span: 0..0, column: None, part: None, erased: None, line: 0 }
     }
 }
 
@@ -92,6 +98,7 @@ impl Page {
             }
         }
         self.append(character);
+        self.part = None;
     }
 
     /// Spinners and the overstrike of manual pages replace the character before.
@@ -121,10 +128,17 @@ impl Page {
         self.column = Some(column);
     }
 
-    pub fn up(&mut self, rows: usize) {
+    pub fn up(&mut self, steps: usize) {
         self.column = Some(self.column());
-        for _ in 0..rows.min(self.row) {
+        for _ in 0..steps {
             self.erase_now();
+            if let Some(above) = self.part().checked_sub(1) {
+                self.part = Some(above);
+                continue;
+            }
+            if self.row == 0 {
+                return;
+            }
             let end = self.span.start - 1;
             let start = memrchr(b'\n', &self.text.as_bytes()[..end]).map_or(0, |at| at + 1);
             if self.text.len() - start > REACH {
@@ -135,7 +149,7 @@ impl Page {
                 self.text.pop();
                 self.rows.pop();
             }
-            (self.row, self.span) = (self.row - 1, start..end);
+            (self.row, self.span, self.part) = (self.row - 1, start..end, None);
         }
     }
 
@@ -147,14 +161,18 @@ impl Page {
         }
     }
 
-    pub fn down(&mut self, rows: usize) {
+    pub fn down(&mut self, mut steps: usize) {
         self.column = Some(self.column());
-        for _ in 0..rows {
+        loop {
+            let within_row = steps.min(self.last_part().saturating_sub(self.part()));
+            self.part = Some(self.part() + within_row);
+            steps -= within_row;
             // A raw line opens one row at most.
-            if self.is_on_new_row() {
+            if steps == 0 || self.is_on_new_row() {
                 return;
             }
             self.step_down();
+            steps -= 1;
         }
     }
 
@@ -192,6 +210,15 @@ impl Page {
         self.text[self.span.clone()].chars().take(REACH).count()
     }
 
+    fn part(&self) -> usize {
+        self.part.unwrap_or_else(|| self.last_part())
+    }
+
+    fn last_part(&self) -> usize {
+        let row = &self.text[self.span.clone()];
+        row[..row.floor_char_boundary(REACH)].width().saturating_sub(1) / SCREEN_COLUMNS
+    }
+
     fn step_down(&mut self) {
         self.erase_now();
         if self.is_at_bottom() {
@@ -201,7 +228,7 @@ impl Page {
         let start = self.span.end + 1;
         let rest = &self.text.as_bytes()[start..];
         let end = start + memchr(b'\n', rest).unwrap_or(rest.len());
-        (self.row, self.span) = (self.row + 1, start..end);
+        (self.row, self.span, self.part) = (self.row + 1, start..end, Some(0));
     }
 
     fn append(&mut self, character: char) {
@@ -221,6 +248,8 @@ impl Page {
 
     fn cut(&mut self, column: usize) {
         if let Some((at, _)) = self.text[self.span.clone()].char_indices().nth(column) {
+            // The cursor stays as far down the screen as the text had taken it.
+            self.part = Some(self.part());
             self.rows[self.row].redrawn = true;
             self.remove_from(self.span.start + at);
         }

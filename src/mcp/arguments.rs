@@ -21,6 +21,7 @@ const MOST_NAMED: usize = 10;
 
 pub struct Arguments {
     values: JsonObject,
+    has_unlisted: bool,
     notes: Notes,
 }
 
@@ -58,7 +59,11 @@ impl Arguments {
             let listed = if listed.is_empty() { "no arguments".into() } else { listed.join(", ") };
             notes.add(format!("[ignored: {}; this tool takes {listed}]", ignored.join(", ")));
         }
-        Self { values, notes }
+        Self { values, has_unlisted: !ignored.is_empty(), notes }
+    }
+
+    pub fn has_unlisted(&self) -> bool {
+        self.has_unlisted
     }
 
     pub fn required_text(&mut self, name: &str) -> Result<String, Failure> {

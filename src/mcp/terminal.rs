@@ -31,7 +31,8 @@ pub const TOOLS: &[Tool] = &[
         name: "read_terminal_buffer",
         description: "Read the terminal's last lines and its state. With wait_s, first wait for \
             the command to end or for `until` to match its output: one call, no polling. To follow \
-            a server or watcher set `new`, or `until` may match what you have already read.",
+            a build, server or watcher set `new`: it finds a failure's errors, and `until` can't \
+            match what you have already read.",
         parameters: &[
             Parameter::optional(
                 "new",
@@ -132,5 +133,10 @@ async fn keys(ToolCall { pipeline, caller, mut arguments }: ToolCall) -> Result<
 }
 
 async fn close(ToolCall { pipeline, caller, mut arguments }: ToolCall) -> Result<Reply, Failure> {
-    pipeline.close_terminal(&caller, arguments.text("session")?).await
+    let session = arguments.text("session")?;
+    // The terminal that was meant may stand under another name, and closing can't be undone.
+    if session.is_none() && arguments.has_unlisted() {
+        return Err(Failure::error("name the terminal in `session`. Nothing was closed."));
+    }
+    pipeline.close_terminal(&caller, session).await
 }

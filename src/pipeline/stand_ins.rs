@@ -7,8 +7,9 @@ use rustix::process::Pid;
 
 use super::Settings;
 use crate::audit;
+use crate::exec::Ended;
 use crate::gate::{Cleared, Gate};
-use crate::runtime::{Backend, Guard, StepOrigin, session_inbox};
+use crate::runtime::{Backend, Guard, Latest, StepOrigin, session_inbox};
 use crate::variables::Variables;
 
 enum Readiness {
@@ -74,15 +75,17 @@ impl StandIns {
     }
 
     /// The notes on its steps, and on those of the jobs that earlier commands left running.
-    pub fn end(&self, cleared: &Cleared, leader: Option<Pid>) -> Vec<String> {
-        self.notes(&self.inbox, leader, cleared.id())
+    pub fn end(&self, cleared: &Cleared, ended: Option<&Ended>) -> Vec<String> {
+        let has_failed = ended.is_some_and(|ended| ended.exit != 0);
+        let leader = ended.map(|ended| ended.leader);
+        self.notes(&self.inbox, leader, Latest { id: cleared.id(), has_failed })
     }
 
-    /// The notes for a reply about the command `id`: on the steps that report to `inbox`, and on
+    /// The notes for a reply about the `latest` command: on the steps that report to `inbox`, and on
     /// those in the process session of `leader`, which have lost their variables.
-    pub fn notes(&self, inbox: &str, leader: Option<Pid>, id: &str) -> Vec<String> {
+    pub fn notes(&self, inbox: &str, leader: Option<Pid>, latest: Latest) -> Vec<String> {
         let Some(guard) = self.guard() else { return Vec::new() };
         let session = leader.map(session_inbox);
-        guard.notes(&[inbox, session.as_deref().unwrap_or(inbox)], id)
+        guard.notes(&[inbox, session.as_deref().unwrap_or(inbox)], latest)
     }
 }

@@ -20,7 +20,7 @@ use crate::format::Formatter;
 use crate::gate::{Gate, Request};
 use crate::project;
 use crate::reply::{Failure, Reply, Status};
-use crate::runtime::Backend;
+use crate::runtime::{Backend, Latest};
 use crate::terminal::{
     Excerpt, Expect, KeptOutput, Launcher, Opened, Pane, Patience, Run, Sessions, Standing,
     Terminal, Ticket, Tmux, onward, session_name,
@@ -236,7 +236,9 @@ impl Visit<'_> {
         // The reply to a cancelled call reaches nobody.
         if !self.caller.cancel.is_cancelled() {
             let (pane, stand_ins) = (&self.pane, &self.pipeline.terminals.stand_ins);
-            self.reply.note(stand_ins.notes(pane.inbox(), pane.leader(), &pane.latest_id()));
+            let has_failed = self.reply.footer.is_some_and(|(status, _)| status.is_failure());
+            let latest = Latest { id: &pane.latest_id(), has_failed };
+            self.reply.note(stand_ins.notes(pane.inbox(), pane.leader(), latest));
         }
         self.pipeline.record_finish_later(&self.pane);
         match outcome {

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use parking_lot::Mutex;
 
 use super::folder::StandInFolder;
-use super::reports::{self, ORIGIN, PARENT, StepOrigin};
+use super::reports::{self, Latest, ORIGIN, PARENT, StepOrigin};
 use super::{scripts, search};
 use crate::home;
 use crate::own_binary;
@@ -145,9 +145,9 @@ impl Guard {
     }
 
     /// What stand-ins have left in `inboxes`, for the reply about the command `latest`.
-    pub fn notes(&self, inboxes: &[&str], latest: &str) -> Vec<String> {
+    pub fn notes(&self, inboxes: &[&str], latest: Latest) -> Vec<String> {
         let mut running = self.running.lock();
-        running.remove(latest);
+        running.remove(latest.id);
         reports::take(&self.folder.reports(), inboxes, latest, |id| running.contains(id))
     }
 }

@@ -18,5 +18,5 @@ mod search;
 mod stand_in;
 
 pub use guard::{Backend, Guard};
-pub use reports::{StepOrigin, session_inbox};
+pub use reports::{Latest, StepOrigin, session_inbox};
 pub use stand_in::act_as_stand_in;

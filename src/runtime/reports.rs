@@ -24,6 +24,9 @@ const MOST_KEPT: usize = 2 * MOST_NOTES;
 /// After this, no one will come for a report.
 const STALE: Duration = Duration::from_secs(7 * 24 * 3600);
 
+const MAY_HAVE_STOPPED: &str = "[that step counts as failed, so if make, `set -e` or `&&` stopped \
+    there, the later steps didn't run either]";
+
 /// The command in which a step happens, and where its reports go.
 #[derive(Serialize, Deserialize)]
 pub struct StepOrigin {
@@ -99,15 +102,22 @@ impl StepOrigin {
     }
 }
 
+/// The command that a reply is about.
+#[derive(Clone, Copy)]
+pub struct Latest<'a> {
+    pub id: &'a str,
+    pub has_failed: bool,
+}
+
 /// Takes the reports in `inboxes` as notes for the reply about the command `latest`, oldest first.
 /// It leaves those of a command that `has_own_reply` still to come.
 pub fn take(
     reports: &Path,
     inboxes: &[&str],
-    latest: &str,
+    latest: Latest,
     has_own_reply: impl Fn(&str) -> bool,
 ) -> Vec<String> {
-    let mut notes = Vec::new();
+    let (mut notes, mut was_blocked) = (Vec::new(), false);
     for entry in fs::read_dir(reports).into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
         let [inbox, parent, _] = name.split('.').collect::<Vec<_>>()[..] else { continue };
@@ -120,7 +130,9 @@ pub fn take(
         if fs::remove_file(entry.path()).is_ok()
             && let Ok(report) = serde_json::from_slice::<Report>(&content)
         {
-            notes.push((time, report.note(!parent.is_empty() && parent != latest)));
+            let is_earlier = !parent.is_empty() && parent != latest.id;
+            was_blocked |= !is_earlier && matches!(report, Report::Blocked { .. });
+            notes.push((time, report.note(is_earlier)));
         }
     }
     notes.sort();
@@ -128,6 +140,9 @@ pub fn take(
     if notes.len() > MOST_NOTES {
         notes.truncate(MOST_NOTES);
         notes.push("[and more like these; `forge-bash audit --blocked` lists each refusal]".into());
+    }
+    if was_blocked && latest.has_failed {
+        notes.push(MAY_HAVE_STOPPED.into());
     }
     notes
 }

@@ -12,6 +12,14 @@ use crate::variables::{DEFAULT_PATH, is_runnable};
 
 const WRAPPER: &str = "WRAPPER";
 
+/// These look for their `argv[0]` on `PATH`, to find the libraries that were installed with them.
+/// Python finds its virtual environment that way, and gcc its compiler proper.
+#[rustfmt::skip]
+const SELF_LOCATING: &[&str] = &[
+    "python", "pypy", "tclsh", "gcc", "g++", "cc", "c++", "cpp", "gfortran", "clang", "clang++", "gdb",
+    "cmake", "ctest", "cpack", "postgres", "initdb", "pg_ctl", "pg_dumpall", "pg_upgrade",
+];
+
 /// What `PATH` would have given without the stand-in.
 ///
 /// Only later folders count, so that a wrapper in an earlier one can call the stand-in by its path.
@@ -48,6 +56,14 @@ fn folders_after(own: &StandInFolder, path: &OsStr) -> Vec<PathBuf> {
 fn links_to_a_stand_in(program: &Path) -> bool {
     let stand_in = StandInFolder::of_stand_in(program);
     stand_in.is_some_and(|(folder, _)| Some(folder.path()) != program.parent())
+}
+
+/// Whether the program `name` would take the stand-in's folder for its own, unless it is given its
+/// real path as `argv[0]`. The name may have a version and a target: `x86_64-linux-gnu-gcc-12`.
+pub fn finds_itself_by_name(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    let unversioned = name.trim_end_matches(|it: char| it.is_ascii_digit() || ".-".contains(it));
+    unversioned.rsplit('-').next().is_some_and(|bare| SELF_LOCATING.contains(&bare))
 }
 
 /// The variable to give `program` if it is a script. That may be a wrapper which runs the first other

@@ -25,11 +25,16 @@ const NOT_FOUND: u8 = 127;
 /// `None` if this process is no stand-in. If it is one, this returns only when no program runs.
 pub fn act_as_stand_in() -> Option<ExitCode> {
     let (folder, name) = StandInFolder::of_stand_in(&inherited::started_as()?)?;
-    let arguments: Vec<OsString> = env::args_os().collect();
+    let mut arguments: Vec<OsString> = env::args_os().collect();
     let (message, code) = match refusal(&folder, &name, &arguments) {
         Some(refusal) => (refusal, CANNOT_RUN),
         None => match search::real_program(&folder, &name) {
             Some(program) => {
+                if search::finds_itself_by_name(&name)
+                    && let Some(own_name) = arguments.first_mut()
+                {
+                    *own_name = program.clone().into();
+                }
                 let mark = search::wrapper_mark(&folder, &program);
                 let Err(error) = inherited::exec(&program, &arguments, mark);
                 let is_missing = error.kind() == io::ErrorKind::NotFound;
@@ -69,8 +74,8 @@ fn judge(
     let unreadable = || format!("cannot read its settings in {}", folder.path().display());
     let policy = folder.policy().with_context(unreadable)?.load(&name.to_string_lossy())?;
     let words = [name].into_iter().chain(arguments.iter().skip(1).map(OsString::as_os_str));
-    let words: Vec<_> = words.map(OsStr::to_string_lossy).collect();
-    let command = quote::command(&words);
+    let words: Vec<_> = words.map(|word| as_typed(&word.to_string_lossy())).collect();
+    let command = words.join(" ");
 
     // A request wants a lasting name, and this process ends soon.
     let tool = origin.tool.clone().leak();
@@ -96,4 +101,13 @@ fn judge(
         origin.report(folder, &Report::Unrecorded { warning });
     }
     Ok(Some(block.to_string()))
+}
+
+/// An argument as a person would write it, which is the form in which secrets are looked for:
+/// `--token='a b'`, and not `'--token=a b'`.
+fn as_typed(argument: &str) -> String {
+    match argument.split_once('=') {
+        Some((name, value)) => format!("{}={}", quote::word(name), quote::word(value)),
+        None => quote::word(argument),
+    }
 }

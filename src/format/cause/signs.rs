@@ -19,6 +19,7 @@ const COMPARED_WORDS: usize = 8;
 const HINTS: &[&str] = &[
     "rror|ERRO|ERR!|fail|Fail|FAIL|atal|FATA|panic|xcept|eback|t ok|ndefined|t found|o such",
     "nnot|ld not|ble to|nvalid|enied|CONFLICT|imed out|Segmentation",
+    "nbound|inate called|double free|Killed|Aborted|e dumped|BLOCKED",
     r"\*\*\* |✕|✖|✗|✘|●|❌|× |×\x1b",
 ];
 
@@ -38,7 +39,10 @@ const STRONG: &[&str] = &[
     r"\b[1-9]\d* (failing|failed|failures?|errors?)\b",
     r"^\s*(not ok\b|(✕|✖|✗|✘|●|×|❌) )|: \*\*\* ",
     r"Traceback \(|traceback:|panicked at|Exception in thread|Segmentation fault",
-    r"undefined reference|command not found",
+    r"undefined reference|command not found|: unbound variable",
+    // How bash and the C library report a program that was killed, and how a stand-in refuses one.
+    r"^terminate called|double free|\d+ (Killed|Aborted)\b|^(Killed|Aborted)$|\(core dumped\)",
+    r"^BLOCKED by rule ",
 ];
 
 /// Words that errors use, and other lines too. Inside a name or a path they don't count.

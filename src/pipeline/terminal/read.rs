@@ -93,6 +93,10 @@ impl Visit<'_> {
         let mut sinks = (excerpt, search);
         let has_matched = sinks.take(&pane, state.written).await;
         let deadline = if has_matched { Instant::now() } else { deadline };
+        // A question that no reply has shown is for the agent.
+        let is_question_due =
+            until.is_none() && !pane.is_all_shown() && pane.shows_question().await;
+        let deadline = if is_question_due { Instant::now() } else { deadline };
         let standing = self.wait(latest, &mut sinks, until, deadline).await;
         sinks.take(&pane, pane.state().written).await;
 
@@ -130,6 +134,13 @@ impl Visit<'_> {
         let text = pane.lines(lines).await;
         let text = text.map_err(|error| Failure::error(format!("{error:#}.")))?;
         self.reply.body = self.formatter.ending("buffer", text);
+        if !pane.state().modes.full_screen {
+            // All of it counts as shown from here on, so what these lines lack must not be lost.
+            let capture = self.formatter.capture("terminal");
+            let mut news = Excerpt::new(&pane, &self.output, &pane.unshown(), capture);
+            news.take(&pane, written).await;
+            self.reply.note(news.note_on_rest(lines));
+        }
         self.mark_shown(0, written);
 
         match (until, search.and_then(|search| search.found)) {

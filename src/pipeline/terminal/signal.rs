@@ -34,6 +34,7 @@ impl Pipeline {
 impl Visit<'_> {
     async fn signal(&mut self, signal: Signal) -> Result<(), Failure> {
         self.require_shell()?;
+        let target = self.pane.foreground().await.map(|program| program.pid);
         let standing = match signal.means {
             Means::Key(key) => self.interrupt(signal, key).await?,
             Means::Input(key) => self.end_input(signal, key).await?,
@@ -49,19 +50,16 @@ impl Visit<'_> {
         let outcome = match standing {
             Standing::Ended(_) if !self.pane.is_live() => String::new(),
             Standing::Ended(_) => "; the prompt is back".into(),
-            Standing::Waiting(_) | Standing::Running(_) => {
-                let program =
-                    self.pane.foreground().await.map_or("the command".into(), |it| it.name);
-                let remedy = match signal.means {
-                    Means::Kill(process::Signal::KILL) => "end it all with close_terminal",
-                    Means::Kill(_) => "send SIGKILL",
-                    _ => "try another signal, such as SIGTERM",
-                };
-                format!(
-                    "; {program} is still running, and the shell's prompt has not come back. Wait \
-                     with read_terminal_buffer, or {remedy}"
-                )
-            }
+            Standing::Waiting(_) | Standing::Running(_) => match self.pane.foreground().await {
+                // The job was one that a nested shell or a REPL had started.
+                Some(now)
+                    if Some(now.pid) != target && matches!(standing, Standing::Waiting(_)) =>
+                {
+                    format!("; {} has the terminal now, and waits for input", now.name)
+                }
+                Some(now) => still_running(&now.name, signal),
+                None => still_running("the command", signal),
+            },
         };
         self.reply.note([format!("[{name} sent{outcome}]")]);
         self.conclude(standing).await
@@ -139,4 +137,16 @@ impl Visit<'_> {
         let event = Event::Signal { session: &self.terminal.name, signal: signal.name };
         self.reply.note(self.pipeline.gate.record(event).await);
     }
+}
+
+fn still_running(program: &str, signal: Signal) -> String {
+    let remedy = match signal.means {
+        Means::Kill(process::Signal::KILL) => "end it all with close_terminal",
+        Means::Kill(_) => "send SIGKILL",
+        Means::Key(_) | Means::Input(_) => "try another signal, such as SIGTERM",
+    };
+    format!(
+        "; {program} is still running, and the shell's prompt has not come back. Wait with \
+         read_terminal_buffer, or {remedy}"
+    )
 }

@@ -126,7 +126,7 @@ fn name_device(path: &Path, names: &mut Vec<PathBuf>) {
     }
 }
 
-/// Whether `names` hold all that `*` or `.*` gives in `folder`.
+/// Whether `names` hold all that `*`, `*/` or `.*` gives in `folder`.
 ///
 /// One name alone is more often meant, as in `rm -r /opt/app` where `/opt` holds nothing else.
 fn is_covered(folder: &Path, names: &HashSet<Box<OsStr>>) -> bool {
@@ -137,7 +137,7 @@ fn is_covered(folder: &Path, names: &HashSet<Box<OsStr>>) -> bool {
         let first: Vec<_> = entries().take(2).collect();
         return matches!(&first[..], [only] if is_named(only)) && !is_system_root(folder);
     }
-    let has_all_of = |is_wanted: fn(&OsStr) -> bool| {
+    let has_all_of = |is_wanted: &dyn Fn(&OsStr) -> bool| {
         let mut count = 0;
         for name in entries().filter(|name| is_wanted(name)) {
             if !is_named(&name) {
@@ -147,7 +147,9 @@ fn is_covered(folder: &Path, names: &HashSet<Box<OsStr>>) -> bool {
         }
         count > 1
     };
-    has_all_of(|name| !is_hidden(name)) || has_all_of(is_hidden)
+    has_all_of(&|name| !is_hidden(name))
+        || has_all_of(&|name| !is_hidden(name) && folder.join(name).is_dir())
+        || has_all_of(&is_hidden)
 }
 
 fn is_hidden(name: &OsStr) -> bool {

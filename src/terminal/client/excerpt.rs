@@ -69,6 +69,15 @@ impl Excerpt {
         (self.capture.render_for(status).await, notes)
     }
 
+    /// For a reply that shows only the last `shown` lines of it: says where the rest is, if any.
+    pub fn note_on_rest(mut self, shown: usize) -> Option<String> {
+        let lines = self.capture.ended_lines();
+        (lines > shown as u64).then(|| {
+            let file = self.capture.full_output();
+            format!("[{lines} lines were new, and these are only the last of them. {file}]")
+        })
+    }
+
     /// Takes out the carriage return that the terminal puts before each newline.
     fn feed(&mut self, chunk: &[u8]) {
         let mut plain = Vec::with_capacity(chunk.len() + 1);

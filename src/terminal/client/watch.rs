@@ -177,6 +177,11 @@ impl Pane {
         self.is_asked_by(&foreground) && self.sync().await
     }
 
+    /// Whether a running command waits for input behind a prompt of its own.
+    pub async fn shows_question(&self) -> bool {
+        self.state().running().is_some() && self.shows_prompt() && self.waits_for_input().await
+    }
+
     /// Whether `program` wants an answer, and does more than listen.
     pub fn is_asked_by(&self, program: &Foreground) -> bool {
         // `ssh host make` listens to the terminal all along, and wants nothing from it.

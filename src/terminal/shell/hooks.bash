@@ -48,7 +48,7 @@ __forge[enter]+='; } >|/dev/tty 2>/dev/null; \builtin eval "${__forge[text]}"'
 __forge_whole() {
     ((${#__forge[@]} > 1)) && builtin declare -f +x __forge_load __forge_claim __forge_show \
         __forge_start __forge_end __forge_report __forge_drain __forge_arm __forge_wrap_hooks \
-        __forge_prompt __forge_wrap_prompts __forge_bind
+        __forge_guard __forge_prompt __forge_wrap_prompts __forge_bind
 }
 
 # Puts in __forge[text] what `eval` is to run. It fails only if the hooks need mending.
@@ -64,8 +64,13 @@ __forge_load() {
     fi
     __forge[ours]=1 __forge[trace]=$-
     [[ $- != *x* ]] || builtin set +x
-    # By this variable the run-time guard ties a step to its command, even in a job that outlasts it.
-    [[ ! ${__forge[parent]-} ]] || builtin export "${__forge[parent]}=${__forge[id]}"
+    if [[ ${__forge[parent]-} ]]; then
+        # By this variable the run-time guard ties a step to its command, even in a job that outlasts it.
+        builtin export "${__forge[parent]}=${__forge[id]}"
+        # A program that the shell has found before may have got a stand-in since.
+        builtin hash -r
+        [[ ${PATH-} == "${__forge[stand-ins]}":* ]] || __forge_guard
+    fi
     __forge_show
     if [[ ${__forge[cd]} ]] && ! builtin cd -- "${__forge[cd]}"; then
         # Once more, in the command's stead, for its message and its status.
@@ -90,6 +95,14 @@ __forge_claim() {
     done
     builtin printf 'taken\0%s\0' "${__forge[streams]}" >>"${__forge[folder]}/command" &&
         IFS= builtin read -rd '' '__forge[field]' && [[ ${__forge[field]} == taken ]]
+}
+
+# Moves the stand-ins to the front of PATH, where an earlier command has put something else.
+__forge_guard() {
+    [[ ${PATH-} ]] || return 0
+    __forge[field]=:$PATH:
+    __forge[field]=${__forge[stand-ins]}${__forge[field]//":${__forge[stand-ins]}:"/:}
+    builtin printf -v PATH %s "${__forge[field]%:}"
 }
 
 # Shows the command to a person as if it had been typed. It is hidden from replies up to the next mark.

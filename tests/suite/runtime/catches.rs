@@ -20,6 +20,7 @@ const MISTAKES: &[(&str, &str)] = &[
     ("rm -rf @/project/link/", "sr01-rm-root"),
     ("rm -rf @/project/photos/..", "sr01-rm-root"),
     ("rm -rf @/home/*", "sr01-rm-root"),
+    ("rm -rf @/home/*/", "sr01-rm-root"),
     ("rm -rf @/project/link/*", "sr01-rm-root"),
     ("sudo -n rm -rf @/home", "sr01-rm-root"),
     ("bash -lc 'rm -rf @/home'", "sr01-rm-root"),
@@ -125,4 +126,47 @@ fn a_reply_has_a_few_notes_and_the_log_every_refusal() {
     assert!(many.text.contains("[and more like these;"), "{many:?}");
     assert_eq!(place.records("block").len(), 23);
     assert_eq!(agent.run("true").body(), "");
+}
+
+#[test]
+fn a_command_that_fails_after_a_refusal_is_told_that_it_may_have_stopped_there() {
+    for backend in BOTH {
+        let place = Place::marking();
+        let mut agent = place.agent();
+        let stopped = place.script(&mut agent, backend, "set -e; mark bad; touch deployed");
+        assert!(stopped.text.contains("the later steps didn't run either"), "{stopped:?}");
+        let went_on = place.script(&mut agent, backend, "mark bad; true");
+        assert!(went_on.text.contains(BLOCKED) && !went_on.text.contains("later steps"));
+    }
+}
+
+#[test]
+fn the_terminal_is_still_guarded_after_a_command_has_changed_its_path() {
+    let place = Place::marking();
+    let mut agent = place.agent();
+    for change in ["PATH=@/bin:$PATH", "PATH=@/bin:/usr/bin:/bin", "PATH=@/bin:$PATH"] {
+        Backend::Terminal.run(&mut agent, &place.filled(change));
+        let answer = place.script(&mut agent, Backend::Terminal, "mark bad");
+        assert!(answer.text.contains(BLOCKED), "{change}: {answer:?}");
+    }
+    let others = Backend::Terminal.run(&mut agent, "echo ${PATH#*:}");
+    assert_eq!(others.body(), place.filled("@/bin:@/bin:/usr/bin:/bin"));
+}
+
+#[test]
+fn a_program_that_the_terminal_has_run_before_is_watched_once_a_rule_names_it() {
+    let place = Place::new();
+    let mut agent = Backend::Terminal.ready(place.server(&[]));
+    assert_eq!(Backend::Terminal.run(&mut agent, "word=bad; mark good").body(), "marked good");
+    place.policy(super::NO_MARK);
+    let answer = Backend::Terminal.run(&mut agent, "mark $word");
+    assert!(answer.text.contains(BLOCKED), "{answer:?}");
+}
+
+#[test]
+fn a_secret_in_a_refused_step_is_redacted_whole() {
+    let place = Place::new();
+    place.policy(format!("{}\naudit: {{redact: secrets}}", super::NO_MARK));
+    place.script(&mut place.agent(), Backend::OneShot, "mark bad --token='one two'");
+    assert_eq!(place.records("block")[0]["command"], "mark bad --token=[REDACTED]");
 }

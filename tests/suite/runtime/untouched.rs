@@ -170,3 +170,18 @@ fn nested_servers_do_not_loop_and_the_outer_ones_rules_hold() {
         assert_eq!(answer.text.matches(&format!(": mark {step}. ")).count(), 1, "{answer:?}");
     }
 }
+
+#[test]
+fn a_watched_python_still_finds_its_virtual_environment() {
+    let place = Place::new();
+    place.policy(super::NO_MARK.replace("program: mark", "program: python3"));
+    let mut venv = Command::new("python3");
+    venv.args(["-m", "venv", "--without-pip"]).arg(place.path("venv"));
+    assert_eq!(finish(&mut venv, "").code, 0);
+    let mut server = place.server(&[]);
+    server.env("PATH", place.filled("@/venv/bin:") + crate::support::path_without_ours());
+    let code = "python3 -c 'import sys; print(sys.prefix)'; python3 bad 2>/dev/null; true";
+    let answer = place.script(&mut Client::initialized(server), Backend::OneShot, code);
+    assert!(answer.text.starts_with(&place.filled("@/venv\n")), "{answer:?}");
+    assert!(answer.text.contains(BLOCKED), "{answer:?}");
+}

@@ -77,6 +77,12 @@ fn the_errors_of_many_programs_are_found_on_either_stream() {
         "main.c:(.text+0x5): undefined reference to `f'",
         "build.sh: line 3: rsnyc: command not found",
         "tar: a.env: Cannot stat: No such file or directory",
+        "build.sh: line 9: OUT: unbound variable",
+        "terminate called after throwing an instance of 'std::out_of_range'",
+        "free(): double free detected in tcache 2",
+        "build.sh: line 4:  8908 Killed                  ./link",
+        "build.sh: line 4:  8908 Illegal instruction     (core dumped) ./link",
+        "BLOCKED by rule no-mark: No marks. This step didn't run.",
     ] {
         scratch.write("project/output", log(&[(1500, error)]));
         for command in ["cat output; false", "seq 500; cat output >&2; false"] {

@@ -27,6 +27,20 @@ fn rows_that_are_redrawn_collapse_to_their_last_frame() {
 }
 
 #[test]
+fn a_frame_that_is_wider_than_the_screen_erases_nothing_above_it() {
+    let scratch = Scratch::new();
+    // Each takes three rows of the screen, which the program climbs to erase it.
+    for wide in ["x".repeat(450), "語".repeat(225)] {
+        let frame = format!("{wide}\x1b[1G\x1b[0K\x1b[1A\x1b[0K\x1b[1A\x1b[0K");
+        let drawn = format!("error: one\nerror: two\n{}done\n", frame.repeat(3));
+        assert_eq!(printing(&scratch, drawn).body(), "error: one\nerror: two\ndone");
+
+        let drawn = format!("top\na: wait\n{wide}\n\x1b[4A\x1b[2Ka: ok\r\x1b[4Bend\n");
+        assert_eq!(printing(&scratch, drawn).body(), format!("top\na: ok\n{wide}\nend"));
+    }
+}
+
+#[test]
 fn thousands_of_frames_are_one_and_a_gap_after_them_names_the_lines_of_the_file() {
     let scratch = Scratch::new();
     let frames: String = (1..=10_000).map(|step| format!("\x1b[2Aa {step}\nb {step}\n")).collect();

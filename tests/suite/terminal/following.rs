@@ -174,3 +174,28 @@ fn the_output_of_a_shell_that_has_ended_is_new_only_once() {
     let answer = agent.call("read_terminal_buffer", json!({"session": "dev", "new": true}));
     assert!(answer.text.starts_with("[no new output]\n[the shell exited"), "{answer:?}");
 }
+
+#[test]
+fn a_read_of_the_last_lines_names_a_file_with_the_new_ones_that_it_leaves_out() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.launch(&format!("{UNTIL_GO}; echo 'error: the cause'; seq 300; false"));
+    place.go();
+    let answer = agent.await_end();
+    assert!(!answer.text.contains("the cause"), "{answer:?}");
+    let (_, file) = answer.text.split_once("301 lines were new").expect(&answer.text);
+    let file = file.split_once("Full output: ").unwrap().1.split_once(']').unwrap().0;
+    assert!(std::fs::read_to_string(file).unwrap().contains("error: the cause\n1\n"));
+    assert!(!agent.await_end().text.contains("were new"));
+}
+
+#[test]
+fn a_read_of_what_is_new_does_not_wait_behind_a_question_that_was_never_shown() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.launch(&format!("{UNTIL_GO}; read -p 'Name? ' name"));
+    place.go();
+    until("it asks", || agent.list().text.contains("waiting for input"));
+    let answer = agent.call("read_terminal_buffer", json!({"new": true, "wait_s": 3600}));
+    assert_eq!((answer.body().trim(), answer.status()), ("Name?", "waiting for input"));
+}

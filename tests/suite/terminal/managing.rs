@@ -172,3 +172,24 @@ fn closing_ends_the_shell_though_the_socket_of_tmux_was_deleted() {
     let pids = ["shell", "job"].map(|it| pid_in(&place.path("project").join(it)));
     assert!(!pids.into_iter().any(is_alive));
 }
+
+#[test]
+fn a_signal_that_ends_a_nested_shells_job_does_not_advise_killing_that_shell() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.converse("bash --norc");
+    agent.call("execute_command", json!({"command": "sh -c 'echo $((6 * 7)); exec sleep 600'"}));
+    agent.await_text("42");
+    let answer = agent.signal("SIGTERM");
+    assert!(answer.text.contains("bash has the terminal now, and waits for input"), "{answer:?}");
+}
+
+#[test]
+fn a_close_that_names_its_terminal_under_another_argument_closes_nothing() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    agent.output("v=kept");
+    let answer = agent.call("close_terminal", json!({"terminal": "dev"}));
+    assert!(answer.is_error && answer.text.contains("Nothing was closed"), "{answer:?}");
+    assert_eq!(agent.output("echo $v"), "kept");
+}

@@ -8,11 +8,11 @@ use anyhow::Context;
 
 use super::Tmux;
 use super::windows::owner_option;
+use crate::format::SCREEN_COLUMNS;
 use crate::terminal::protocol::PrivateFolder;
 use crate::{own_binary, quote};
 
 const SCROLLBACK: u64 = 20_000;
-const COLUMNS: &str = "200";
 const ROWS: &str = "50";
 
 /// Keeps a new pane open until its shell is started. With several words, no shell of the user's
@@ -43,7 +43,8 @@ impl Tmux {
         if let Some(session) = self.session(name).await? {
             return self.join_session(&session, title).await;
         }
-        let new = ["new-session", "-d", "-s", name, "-x", COLUMNS, "-y", ROWS, "-P", "-F"];
+        let columns = SCREEN_COLUMNS.to_string();
+        let new = ["new-session", "-d", "-s", name, "-x", &columns, "-y", ROWS, "-P", "-F"];
         let new = [&new[..], &["#{session_id} #{window_id}"], &PLACEHOLDER].concat();
         let exact = format!("={name}:");
         let keep = ["set-option", "-t", &exact, "destroy-unattached", "off"];
@@ -68,7 +69,8 @@ impl Tmux {
             .map(|[name, value]| words(&["set-option", "-w", "-t", pane, name, value]))
             .collect();
         // This also makes the size manual, so a person who attaches doesn't shrink the window.
-        commands.push(words(&["resize-window", "-t", pane, "-x", COLUMNS, "-y", ROWS]));
+        let columns = SCREEN_COLUMNS.to_string();
+        commands.push(words(&["resize-window", "-t", pane, "-x", &columns, "-y", ROWS]));
         let mut own = words(&["set-option", "-p", "-t", pane, &owner_option()]);
         own.push(folder.path().into());
         let mut respawn = words(&["respawn-pane", "-k", "-t", pane]);
