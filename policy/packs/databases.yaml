@@ -5,7 +5,7 @@ unless: [{shape: inert}, {subcommand: help}]
 blocks:
   - id: infra-sql-drop
     program: &databases [psql, pgcli, mysql, mycli, mysqlsh, mariadb, sqlite3, duckdb, sqlcmd, sqlplus, cqlsh, cockroach,
-      clickhouse, clickhouse-client, snowsql, bq, heroku, turso, "{wrangler,prisma}{,@*}"]
+      clickhouse, clickhouse-client, snowsql, bq, heroku, turso, wrangler, prisma]
     # At the start of a statement, so that a query which mentions it passes.
     args: &drop |
       (?xi) (?: (?m:^) | ; | \*/ | \A-[a-z]+ | \A--[a-z]+= ) \s*
@@ -69,7 +69,7 @@ blocks:
       allows: [pg_restore -d app_copy app.dump, pg_restore --clean -f app.sql app.dump]
 
   - id: infra-database-reset
-    program: ["{prisma,supabase}{,@*}", diesel, sqlx, cargo, dotnet, dotnet-ef, sea-orm-cli]
+    program: [prisma, supabase, diesel, sqlx, cargo, dotnet, dotnet-ef, sea-orm-cli]
     subcommand:
       - migrate {reset,fresh,refresh}
       - "{db,database} {reset,drop}"
@@ -83,7 +83,7 @@ blocks:
       allows: [npx prisma migrate dev, supabase db push, dotnet ef database update]
 
   - id: infra-database-reset-flag
-    program: "{prisma,supabase}{,@*}"
+    program: [prisma, supabase]
     args: '^(--force-reset|--accept-data-loss|--no-backup)$'
     message: *reset
     instead: *migrate
@@ -93,7 +93,7 @@ blocks:
 
   - id: infra-database-task
     program: [rails, rake, artisan, sail, console, symfony, drush, mix, ace, node, hanami, mvn, mvnw, gradle, gradlew,
-      "{sequelize,sequelize-cli,typeorm,typeorm-ts-node-*,mikro-orm}{,@*}"]
+      sequelize, sequelize-cli, typeorm, typeorm-ts-node-*, mikro-orm]
     args:
       - '^db:(drop|reset|purge|wipe|truncate_all|migrate:reset|schema:load|structure:load|seed:replant|migrate:undo:all)(:\w+)?$'
       - '^((migrate|migration):(fresh|refresh|reset)|VERSION=0)$'
@@ -135,7 +135,7 @@ blocks:
       allows: [python manage.py migrate, python manage.py sqlflush, alembic downgrade -1, wp cache flush]
 
   - id: infra-database-force
-    program: ["{drizzle-kit,knex}{,@*}", mix, migrate]
+    program: [drizzle-kit, knex, mix, migrate]
     subcommand: [push, "push:*", "migrate:rollback", ecto.rollback, down, drop]
     flags: [-f, --force, --all, -all]
     message: *reset

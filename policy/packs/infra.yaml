@@ -5,7 +5,7 @@ include: databases
 unless: [{shape: inert}, {subcommand: help}, {program: aws, args: '^(help|--generate-cli-skeleton)$'}]
 blocks:
   - id: infra-destroy
-    program: [terraform, tofu, terragrunt, pulumi, "{cdk,aws-cdk,cdktf,cdktf-cli}{,@*}", azd, helmfile]
+    program: [terraform, tofu, terragrunt, pulumi, cdk, aws-cdk, cdktf, cdktf-cli, azd, helmfile]
     subcommand: [destroy, down, dn, run destroy, run-all destroy, stack run destroy, destroy-all]
     message: &destroy This destroys every resource of the stack.
     instead: &plan show the user the plan (terraform plan -destroy), and let them apply it
@@ -24,7 +24,7 @@ blocks:
       allows: terraform apply destroy.plan
 
   - id: infra-remove-stack
-    program: ["{serverless,sls,sst}{,@*}", sam, amplify, eb, eksctl, kops, pulumi, helmfile, colima, argocd, flux, kubeadm]
+    program: [serverless, sls, sst, sam, amplify, eb, eksctl, kops, pulumi, helmfile, colima, argocd, flux, kubeadm]
     subcommand: [remove, delete, terminate, uninstall, reset, stack rm, app delete, env remove]
     # These take one part away, and leave the stack.
     unless:
@@ -127,7 +127,7 @@ blocks:
 
   - id: infra-platform-delete
     program: [heroku, fly, flyctl, doctl, hcloud, linode-cli, scw, openstack, oci, railway, turso, pscale, neonctl, supabase,
-      bq, gh, "{wrangler,firebase,vercel,netlify}{,@*}"]
+      bq, gh, wrangler, firebase, vercel, netlify]
     subcommand:
       - "{destroy,delete,remove,rm}"
       - "{apps:destroy,addons:destroy,pg:reset,sites:delete,firestore:delete,database:remove,hosting:sites:delete}"

@@ -14,7 +14,7 @@ blocks:
       allows: find . -name '*delete*'
 
   - id: no-delete-unlink
-    program: [unlink, shred, srm, "{rimraf,del-cli}{,@*}", trash-empty, trash-rm]
+    program: [unlink, shred, srm, rimraf, del-cli, trash-empty, trash-rm]
     scope: local
     message: This deletes files for good.
     instead: "{self} trash {operands}"
