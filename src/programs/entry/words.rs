@@ -63,6 +63,11 @@ impl TryFrom<String> for ProgramName {
         if text.is_empty() || text.contains(char::is_whitespace) {
             return Err("a program is one word: put the rest under `subcommands`");
         }
+        if text.contains(['“', '”', '‘', '’']) {
+            return Err(
+                "these quotes are typographic, and would be part of the name: leave them out",
+            );
+        }
         if text.contains(['/', '*', '?', ',']) {
             return Err(
                 "a program is given by its base name, with no folder and no glob: list others under `also`",

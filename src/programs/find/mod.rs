@@ -28,7 +28,7 @@ pub fn search(call: &ProgramCall, found: &mut Behaviour) -> Result<(), Limit> {
             Action::Delete => search.delete(selection, found)?,
             Action::Run(template) => {
                 let entry = template.first().and_then(entry_of);
-                if entry.is_some_and(CatalogEntry::is_remover) {
+                if entry.is_some_and(|entry| deletes(entry, selection)) {
                     search.delete(selection, found)?;
                 }
                 let mut paths = search.paths(selection);
@@ -57,6 +57,13 @@ pub fn search(call: &ProgramCall, found: &mut Behaviour) -> Result<(), Limit> {
         }
     }
     Ok(())
+}
+
+/// Whether the program of `entry` deletes the files of `selection` that it is run on. One that
+/// can't recurse, such as `rmdir`, leaves every folder that holds a file.
+fn deletes(entry: &CatalogEntry, selection: &Selection) -> bool {
+    let can_recurse = entry.removes.iter().any(|files| !files.recursive.is_empty());
+    entry.is_remover() && (can_recurse || selection.share != Share::AllOfType)
 }
 
 /// The starting points, and the words of the expression.

@@ -89,6 +89,7 @@ fn a_slip_is_an_error_with_its_line() {
         ("a: {valued: [-u, user]}", "\"user\" is no option"),
         ("a: {valued: -u --user}", "several take a list"),
         ("a b: {runs: command}", "a program is one word"),
+        ("“a”: {runs: command}", "these quotes are typographic"),
         ("a: {prints: nothing}", "3:6: `prints` and `language` are for the shipped catalog alone"),
         ("a: {}\n  a: {}", "duplicate key `a`"),
     ];
