@@ -100,7 +100,8 @@ impl Walk<'_> {
             if value.as_str().starts_with('(') && (has_flag(words, 'a') || has_flag(words, 'A')) {
                 self.expand_again(&value)?;
             }
-            fields.push(Field::new(Text::from(name.as_str()) + "=" + &value, span));
+            let word = Text::from(name.as_str()) + "=" + &value;
+            fields.push(Field::new(word, span).paid(self.budget)?);
         }
         Ok(fields)
     }
