@@ -140,6 +140,7 @@ blocks:
       allows: echo print | parted /dev/sdb
 
   - id: sr01-lvm
+    runtime: true
     # They take a volume by a name such as vg0/data, which is no path.
     program: [lvremove, lvreduce, vgremove]
     unless: {shape: inert}
@@ -150,6 +151,7 @@ blocks:
       allows: [lvremove --test vg0/data, lvextend -L +1G vg0/data]
 
   - id: sr01-zpool
+    runtime: true
     program: zpool
     subcommand: destroy
     message: *volume

@@ -93,12 +93,13 @@ programs:
       - {value: [--log-file, --write-batch]}
     removes:
       - {operands: sources, when: --remove-source-files}
-      - {operands: mirrored, recursive: always,
+      - {operands: mirrored, recursive: always, unless: --files-from,
          when: [--delete, --del, --delete-before, --delete-during, --delete-delay, --delete-after, --delete-excluded]}
     reads: {operands: sources, recursive: *synced}
     examples:
       - {command: rsync -a a out --timeout 5, writes: [out, out/a], removes: []}
       - {command: rsync -a --delete a b/ out, removes: [out/a, out]}
+      - {command: rsync -a --delete --files-from=list a/ out, removes: []}
       - {command: rsync -an a out, writes: []}
   scp:
     valued: [-c, -D, -F, -i, -J, -l, -o, -P, -S, -X]
