@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use super::work::Work;
+use super::costs::Work;
 use crate::work::{Budget, Limit};
 
 const CHUNK_BYTES: usize = 128;

@@ -10,6 +10,7 @@
 //! 3. `second_reader` has tree-sitter-bash parse the real text. A command that only it finds is
 //!    added to the tree.
 
+mod costs;
 mod escape;
 mod grammar;
 mod lexer;
@@ -19,7 +20,6 @@ mod outline;
 mod second_reader;
 mod structure;
 mod tree;
-mod work;
 
 pub use escape::unescape;
 pub use lexer::is_name;

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use tree_sitter::{Node as Parsed, Tree};
 
+use super::costs::Work;
 use super::grammar;
-use super::work::Work;
 use crate::work::{Budget, Limit};
 
 /// tree-sitter-bash takes quadratic time and memory on some input, so a text that would show it more

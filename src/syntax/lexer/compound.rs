@@ -3,9 +3,9 @@
 
 use super::mode::Mode;
 use super::{Lexed, Lexer, Stop};
+use crate::syntax::costs::Work;
 use crate::syntax::outline::{CompoundKind, Outline, OutlinePiece};
 use crate::syntax::tree::{ForHead, Node, Part, Patterns, Word};
-use crate::syntax::work::Work;
 
 /// The keywords that open a compound command.
 pub const OPENERS: &[&str] = &["{", "if", "while", "until", "for", "select", "case", "[["];

@@ -1,8 +1,8 @@
 //! Moves through the text, a byte or a token at a time.
 
 use super::{Lexed, Lexer, is_boundary};
+use crate::syntax::costs::Work;
 use crate::syntax::tree::Span;
-use crate::syntax::work::Work;
 
 pub const CONTINUATION: &str = "a backslash at the end of the line";
 

@@ -3,11 +3,11 @@
 
 use super::compound::OPENERS;
 use super::{Lexed, Lexer, is_name_byte};
+use crate::syntax::costs::Work;
 use crate::syntax::outline::{CompoundKind, Outline};
 use crate::syntax::second_reader::Note;
 use crate::syntax::structure;
 use crate::syntax::tree::{Node, Simple, Word};
-use crate::syntax::work::Work;
 use crate::work::{Limit, MAX_NESTING};
 
 /// Each comes before those that it starts with.

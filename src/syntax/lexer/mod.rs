@@ -16,9 +16,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::costs::Work;
 use super::second_reader::{self, Note};
 use super::tree::{Node, Part, Problem, Substitution, SubstitutionKind};
-use super::work::Work;
 use crate::work::{Budget, Limit, MAX_NESTING};
 use heredoc::PendingHeredoc;
 use mode::Mode;

@@ -2,8 +2,8 @@
 
 use super::mode::Mode;
 use super::{Lexed, Lexer, is_name_byte};
+use crate::syntax::costs::Work;
 use crate::syntax::tree::{Parameter, Prefix};
-use crate::syntax::work::Work;
 
 const SPECIAL: &[&str] = &["@", "*", "#", "?", "-", "$", "!"];
 

@@ -2,8 +2,8 @@
 
 use super::mode::Mode;
 use super::{Lexed, Lexer, is_name, is_name_byte};
+use crate::syntax::costs::Work;
 use crate::syntax::tree::{Part, Redirect, RedirectTarget, Stream, Word};
-use crate::syntax::work::Work;
 
 /// Each comes before those that it starts with.
 const OPERATORS: &[&str] = &["<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">"];

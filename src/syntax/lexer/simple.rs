@@ -2,8 +2,8 @@
 
 use super::mode::Mode;
 use super::{Lexed, Lexer, Stop, is_name, is_name_byte};
+use crate::syntax::costs::Work;
 use crate::syntax::tree::{Assigned, Assignment, Part, Simple, Word};
-use crate::syntax::work::Work;
 
 /// The builtins whose arguments are read as assignments.
 const DECLARES: &[&str] = &["export", "declare", "typeset", "local", "readonly"];

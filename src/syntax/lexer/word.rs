@@ -3,9 +3,9 @@
 use super::cursor::CONTINUATION;
 use super::mode::Mode;
 use super::{Lexed, Lexer, Stop, is_boundary};
+use crate::syntax::costs::Work;
 use crate::syntax::escape::unescape;
 use crate::syntax::tree::{Part, Word};
-use crate::syntax::work::Work;
 use crate::work::{Limit, MAX_NESTING};
 
 impl Lexer<'_> {
