@@ -44,17 +44,12 @@ __forge+=(
 __forge[enter]='{ __forge_result=("$?" "$_"); '"__forge_load || { ${__forge[mend]}; __forge_load; }"
 __forge[enter]+='; } >|/dev/tty 2>/dev/null; \builtin eval "${__forge[text]}"'
 
+# Puts in __forge[text] what `eval` is to run. It fails only if the hooks need mending:
 # `declare -f +x` prints nothing, and fails for a function that is missing.
-__forge_whole() {
-    ((${#__forge[@]} > 1)) && builtin declare -f +x __forge_load __forge_claim __forge_show \
-        __forge_start __forge_end __forge_report __forge_drain __forge_arm __forge_wrap_hooks \
-        __forge_guard __forge_prompt __forge_wrap_prompts __forge_bind
-}
-
-# Puts in __forge[text] what `eval` is to run. It fails only if the hooks need mending.
 __forge_load() {
     builtin local 'FUNCNEST=0'
-    __forge_whole && builtin eval '' || return 1
+    ((${#__forge[@]} > 1)) && builtin eval '' &&
+        builtin declare -f +x __forge_claim __forge_guard __forge_show __forge_start || return 1
     builtin printf '%shide\a\r\e[A\e[2K' "${__forge[mark]}"
     if ! __forge_claim <"${__forge[folder]}/command"; then
         # If a command is still thought to run, it has lost the prompt hooks that would end it.
@@ -84,17 +79,18 @@ __forge_load() {
 # Reads the journal, and succeeds if its command is this shell's to run: it is offered to this very
 # prompt, and of all claims that are appended to it, ours is the first.
 __forge_claim() {
+    builtin local 'IFS='
     __forge[cd]=
-    IFS= builtin read -rd '' '__forge[field]' &&
+    builtin read -rd '' '__forge[field]' &&
         [[ ${__forge[field]} == "+${__forge[serial]}" ]] &&
-        IFS= builtin read -rd '' '__forge[shown]' && IFS= builtin read -rd '' '__forge[text]' &&
-        IFS= builtin read -rd '' '__forge[id]' && builtin read -rd '' '__forge[field]' || return 1
-    while IFS= builtin read -rd '' '__forge[field]'; do
+        builtin read -rd '' '__forge[shown]' && builtin read -rd '' '__forge[text]' &&
+        builtin read -rd '' '__forge[id]' && builtin read -rd '' '__forge[field]' || return 1
+    while builtin read -rd '' '__forge[field]'; do
         [[ ${__forge[field]} == 'cd '* ]] || return 1
         __forge[cd]=${__forge[field]#cd }
     done
     builtin printf 'taken\0%s\0' "${__forge[streams]}" >>"${__forge[folder]}/command" &&
-        IFS= builtin read -rd '' '__forge[field]' && [[ ${__forge[field]} == taken ]]
+        builtin read -rd '' '__forge[field]' && [[ ${__forge[field]} == taken ]]
 }
 
 # Moves the stand-ins to the front of PATH, where an earlier command has put something else.
@@ -124,10 +120,12 @@ __forge_start() {
     return "${__forge[status]}"
 }
 
-# Follows a command that ran to its end. It fails only if the hooks need mending.
+# Follows a command that ran to its end. It fails only if the hooks need mending, and looks for
+# all those that __forge_load doesn't.
 __forge_finish() {
     builtin local 'FUNCNEST=0'
-    __forge_whole || return 1
+    ((${#__forge[@]} > 1)) && builtin declare -f +x __forge_end __forge_report __forge_drain \
+        __forge_arm __forge_wrap_hooks __forge_prompt __forge_wrap_prompts __forge_bind || return 1
     __forge[streams]=${__forge_result[3]-}
     __forge_report "${__forge_result[1]}" "${__forge_result[0]}"
     [[ ${__forge_result[2]-} != *x* ]] || builtin set -x

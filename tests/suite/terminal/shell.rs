@@ -27,6 +27,7 @@ fn no_name_or_option_that_a_script_might_use_is_ours() {
     let changes = [
         "readonly prompt=x status=x text=x serial=x shown=x name=x mark=x unread=x keymap=x",
         "readonly IFS REPLY LC_ALL",
+        "IFS=taken+0123456789",
         "_fb() { :; }; alias _fb=false",
         "set -k",
         "FUNCNEST=1",
@@ -41,7 +42,7 @@ fn no_name_or_option_that_a_script_might_use_is_ours() {
         agent.output(&format!("v=kept; {change}"));
         agent.converse("read -p '> ' line");
         agent.output("one\nstamp unread");
-        let answer = agent.enter("echo $v $line; (exit 3)");
+        let answer = agent.enter(r#"echo "$v $line"; (exit 3)"#);
         assert_eq!((answer.body(), answer.status()), ("kept one", "exit:3"), "{change}");
         assert!(!place.is_marked(), "{change}");
     }
@@ -49,7 +50,14 @@ fn no_name_or_option_that_a_script_might_use_is_ours() {
 
 #[test]
 fn hooks_that_a_command_removes_are_mended_with_a_note() {
-    for removal in ["unset -f $(compgen -A function)", "unset -f __forge_end", "unset __forge"] {
+    let hooks = include_str!("../../../src/terminal/shell/hooks.bash");
+    let functions = hooks.lines().filter_map(|line| line.strip_suffix("() {"));
+    let mut removals: Vec<String> = functions.map(|name| format!("unset -f {name}")).collect();
+    assert!(removals.len() > 10);
+    // This one has done its work by the first prompt.
+    removals.retain(|removal| !removal.ends_with("__forge_settle"));
+    removals.extend(["unset -f $(compgen -A function)".into(), "unset __forge".into()]);
+    for removal in removals {
         let place = Place::new();
         let mut agent = place.agent();
         let first = agent.enter(&format!("v=kept; {removal}; (exit 3)"));
