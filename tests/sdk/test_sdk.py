@@ -92,7 +92,9 @@ class RealWork(unittest.IsolatedAsyncioTestCase):
         self.assertTrue((self.project / "src/main.rs").exists())
 
     async def test_a_script_cannot_delete_the_home_folder_in_either_backend(self):
-        (self.project / "t.sh").write_text(f"rm -rf {shlex.quote(str(self.home))} 2>/dev/null; true")
+        (self.project / "t.sh").write_text(
+            f"rm -rf {shlex.quote(str(self.home))} 2>/dev/null; true"
+        )
         async with self.connect("auto") as client:
             for tool, waiting in [("forge-bash", {}), ("execute_command", {"wait_s": 30})]:
                 result = await client.call_tool(tool, {"command": "sh t.sh", **waiting})
