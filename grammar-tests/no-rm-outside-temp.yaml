@@ -1,2 +1,2 @@
 version: 1
-include: [no-rm-outside-temp, sr01, self-protect]
+include: [no-rm-outside-temp, sr01]
