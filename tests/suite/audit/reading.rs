@@ -187,17 +187,22 @@ fn follow_shows_commands_as_they_run_and_misses_none_across_rotations() {
 fn memory_does_not_grow_with_the_log_even_if_no_command_ever_finishes() {
     let scratch = Scratch::new();
     scratch.cli(&["run", &format!(": {}", "x".repeat(1000))]);
+    let peak_after_lines = |count: usize| {
+        let follower = Follower::start(&scratch);
+        let followed = || fs::read(scratch.path("followed")).unwrap();
+        until("every row is printed", || memchr::memchr_iter(b'\n', &followed()).count() == count);
+        crate::support::process::peak_mb(follower.0.id())
+    };
+    let small = peak_after_lines(2);
+
     let start = scratch.records("start")[0].to_string();
     let mut log = File::options().append(true).open(scratch.log()).unwrap();
     for n in 0..25_000 {
         log.write_all((start.replace("\"id\":\"", &format!("\"id\":\"{n}")) + "\n").as_bytes())
             .unwrap();
     }
-    let follower = Follower::start(&scratch);
-    let lines = || memchr::memchr_iter(b'\n', &fs::read(scratch.path("followed")).unwrap()).count();
-    until("every row is printed", || lines() == 25_002);
-    let peak = crate::support::process::peak_mb(follower.0.id());
-    assert!(peak < 10, "{peak} MB");
+    let large = peak_after_lines(25_002);
+    assert!(large < small + 10, "from {small} MB to {large} MB");
 }
 
 #[test]

@@ -224,12 +224,16 @@ fn any_number_of_progress_frames_is_one_line_and_no_file() {
 #[test]
 #[cfg(target_os = "linux")]
 fn memory_does_not_grow_with_output() {
+    use crate::support::process::peak_mb;
+
     let scratch = Scratch::new();
     let mut client = scratch.serve(&["--max-spill-mb", "8"]);
+    client.run("seq 1 1000; false");
+    let small = peak_mb(client.pid());
     assert!(client.run("seq 1 20000000").text.contains("(20000000 lines, 161.1 MB)"));
     client.run("yes | head -c 20000000; false");
     client.run("head -c 50000000 /dev/zero | tr '\\0' x");
     client.run("printf '\\033]'; head -c 30000000 /dev/zero | tr '\\0' x");
-    let peak = crate::support::process::peak_mb(client.pid());
-    assert!(peak < 10, "{peak} MB");
+    let large = peak_mb(client.pid());
+    assert!(large < small + 10, "from {small} MB to {large} MB");
 }

@@ -31,16 +31,13 @@ pub fn server_after(scratch: &Scratch, setup: &str) -> Command {
     shell
 }
 
-/// The most memory that a process has had resident, in MB. Its code is left out, as a debug build
-/// has far more of it than a release.
+/// The most memory that a process has had resident, in MB. That counts its code, of which a debug
+/// build has much, so compare it with the peak after a small task.
 #[cfg(target_os = "linux")]
 pub fn peak_mb(pid: u32) -> u64 {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    let kb = |name: &str| -> u64 {
-        let value = status.lines().find_map(|line| line.strip_prefix(name)?.strip_suffix("kB"));
-        value.unwrap().trim().parse().unwrap()
-    };
-    kb("VmHWM:").saturating_sub(kb("RssFile:")) / 1024
+    let kb = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    kb.unwrap().trim().parse::<u64>().unwrap() / 1024
 }
 
 /// How many children a process has, zombies included.
