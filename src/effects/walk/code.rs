@@ -31,9 +31,14 @@ impl Walk<'_> {
             return Ok(());
         };
         self.note_piped_code(printers, number, Shape::PipeToShell);
-        // The script has used the input up. A shell ends its last line, even after a backslash.
+        let text = text.replace("\0", &Text::default());
+        // Up to 5.2, bash drops a backslash at the very end of a script. Later ones and dash keep it.
+        let endings: &[&str] = if text.as_str().ends_with('\\') { &["\n", ""] } else { &["\n"] };
+        // The script has used the input up.
         let outer = self.streams.replace_input(StreamContent::default());
-        self.code(&Field::new(text.replace("\0", &Text::default()) + "\n", reader.span))?;
+        self.any_of(endings, |walk, ending| {
+            walk.code(&Field::new(text.clone() + *ending, reader.span))
+        })?;
         self.streams.replace_input(outer);
         Ok(())
     }
