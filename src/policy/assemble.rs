@@ -58,7 +58,7 @@ impl Parts {
             audit.paths().into_iter().map(PathBuf::from).collect(),
         );
         let rules = compile(rules, &placeholders)?;
-        let index = Index::new(&rules).map_err(|error| LoadError::in_file("the policy", error))?;
+        let index = Index::new(&rules);
         let digest = OnceLock::new();
         Ok(Policy { rules, index, catalog, added, audit, sources, digest, files, readings, packs })
     }

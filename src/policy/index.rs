@@ -1,52 +1,48 @@
 //! Finds the few rules that can match a program, so that a check doesn't slow down with their number.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use std::collections::HashMap;
 
 use super::rule::Rule;
 
 /// A rule is known here by its position among the rules of the policy.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Index {
-    /// Each program that a rule names in full.
-    names: GlobSet,
-    /// The rule of each of those, in the same order.
-    owners: Vec<usize>,
+    /// The rules that name each program in full.
+    by_name: HashMap<String, Vec<usize>>,
     /// Each other rule, after the text that a program's name must start with: `mkfs` for `mkfs*`,
-    /// and nothing for a rule on any program. In the set, they would cost an automaton at each start.
+    /// and nothing for a rule on any program.
     by_prefix: Vec<(String, usize)>,
 }
 
 impl Index {
-    pub fn new(rules: &[Rule]) -> Result<Self, globset::Error> {
-        let (mut names, mut owners, mut by_prefix) = (GlobSetBuilder::new(), vec![], vec![]);
+    pub fn new(rules: &[Rule]) -> Self {
+        let mut index = Self::default();
         for (position, rule) in rules.iter().enumerate() {
             if rule.when.programs().is_empty() {
-                by_prefix.push((String::new(), position));
+                index.by_prefix.push((String::new(), position));
             }
             for program in rule.when.programs() {
                 if program.is_literal() {
-                    let name = globset::escape(&program.prefix());
-                    names.add(GlobBuilder::new(&name).backslash_escape(false).build()?);
-                    owners.push(position);
+                    index.by_name.entry(program.prefix()).or_default().push(position);
                 } else {
-                    by_prefix.push((program.prefix(), position));
+                    index.by_prefix.push((program.prefix(), position));
                 }
             }
         }
-        Ok(Self { names: names.build()?, owners, by_prefix })
+        index
     }
 
     /// Whether a rule is about the program `name` in particular, and not about any program.
     pub fn has(&self, name: &str) -> bool {
         let mut prefixes = self.by_prefix.iter().map(|(prefix, _)| prefix);
-        self.names.is_match(name)
+        self.by_name.contains_key(name)
             || prefixes.any(|prefix| !prefix.is_empty() && name.starts_with(prefix))
     }
 
     /// The rules that may match the program `name`.
     pub fn candidates(&self, name: &str) -> impl Iterator<Item = usize> {
-        let named = self.names.matches(name).into_iter().map(|glob| self.owners[glob]);
+        let named = self.by_name.get(name).into_iter().flatten();
         let prefixed = self.by_prefix.iter().filter(move |(prefix, _)| name.starts_with(prefix));
-        named.chain(prefixed.map(|(_, position)| *position))
+        named.chain(prefixed.map(|(_, position)| position)).copied()
     }
 }
