@@ -82,7 +82,8 @@ fn a_shell_with_its_relay_is_picked_up_in_the_middle_of_a_command() {
     assert!(agent.list().text.contains("`read -p"));
     agent.call("execute_command", json!({"command": "this"}));
     place.write("project/sub/go", "");
-    assert_eq!(agent.await_text("got this").status(), "exit:7");
+    agent.await_text("got this");
+    assert_eq!(agent.await_end().status(), "exit:7");
     until("its end is recorded", || place.records("finish").len() == 2);
     assert_eq!(agent.output("echo $?"), "7");
     assert_picked_up(&place, &mut agent);

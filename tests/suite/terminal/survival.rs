@@ -142,7 +142,9 @@ fn what_a_flood_leaves_on_disk_is_private_and_capped_while_no_server_runs() {
     for (path, file) in files.iter().filter(|(_, file)| file.is_file() || file.is_dir()) {
         assert_eq!(file.mode() & 0o077, 0, "{path:?}");
     }
-    assert_eq!(place.agent().await_text("42done").status(), "exit:3");
+    let mut second = place.agent();
+    second.await_text("42done");
+    assert_eq!(second.await_end().status(), "exit:3");
 }
 
 #[test]
