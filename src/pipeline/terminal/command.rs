@@ -137,7 +137,7 @@ impl Visit<'_> {
         let prepared = prompt.prepare(&cleared, cwd).await.map_err(not_run)?;
         // The stand-ins are looked after while another thread writes the record.
         let stand_ins = &self.pipeline.terminals.stand_ins;
-        let follow = async { stand_ins.follow(gate, self.pane.path().as_deref()) };
+        let follow = async { stand_ins.follow(gate, self.pane.path()) };
         let (unrecorded, unguarded) = tokio::join!(gate.start(&cleared), follow);
         self.reply.note(unrecorded);
         self.reply.note(unguarded);

@@ -2,7 +2,7 @@
 //!
 //! A pane holds no file open but its link, so nothing is left of it once its shell has ended.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStringExt;
@@ -39,6 +39,7 @@ pub struct Pane {
     pub(super) ended_for: OnceLock<Cause>,
     /// A reply has said that the shell ended.
     told: AtomicBool,
+    path: OnceLock<OsString>,
 }
 
 /// Why a server ends a shell.
@@ -61,6 +62,7 @@ impl Pane {
             awaited: AtomicU64::default(),
             ended_for: OnceLock::new(),
             told: AtomicBool::default(),
+            path: OnceLock::new(),
         }))
     }
 
@@ -107,9 +109,10 @@ impl Pane {
         getsid(Some(processes::pid(self.state().pid)?)).ok()
     }
 
-    /// The `PATH` that the rc file left.
-    pub fn path(&self) -> Option<OsString> {
-        Some(OsString::from_vec(self.folder.read(folder::PATH))).filter(|path| !path.is_empty())
+    /// The `PATH` that the rc file left. Ask only once the shell has come to a prompt.
+    pub fn path(&self) -> Option<&OsStr> {
+        let path = self.path.get_or_init(|| OsString::from_vec(self.folder.read(folder::PATH)));
+        (!path.is_empty()).then_some(path)
     }
 
     /// The shell has ended, and no reply has said so.

@@ -44,6 +44,8 @@ struct Relay {
     recorder: Recorder,
     /// The state as it was last announced.
     announced: Vec<u8>,
+    /// What the next announcement has to tell.
+    news: News,
     peers: Vec<Peer>,
 }
 
@@ -69,7 +71,8 @@ pub fn relay(folder: &Path, pane: String, tty: String) -> io::Result<()> {
 
     let scanner = Scanner::new(folder.nonce());
     let mut pipe = Pipe { scanner, buffer: vec![0; 64 << 10], is_open: true };
-    let mut relay = Relay { folder, terminal, recorder, announced, peers: Vec::new() };
+    let (news, peers) = (News::Passing, Vec::new());
+    let mut relay = Relay { folder, terminal, recorder, announced, news, peers };
     let outcome = relay.catch_up(&mut pipe).and_then(|()| relay.serve(&mut pipe, &listener));
     relay.peers.clear();
     drop(listener);
@@ -114,7 +117,7 @@ impl Relay {
         if let Some(entry) = JournalEntry::read(&self.folder) {
             self.recorder.state.learn_exit(&entry);
         }
-        self.announce(News::Passing);
+        self.announce();
         Ok(())
     }
 
@@ -157,7 +160,7 @@ impl Relay {
         pipe.is_open = length > 0;
         if pipe.is_open {
             pipe.scanner.feed(&pipe.buffer[..length], |piece| self.take(piece));
-            self.announce(News::Passing);
+            self.announce();
         }
         Ok(())
     }
@@ -168,10 +171,14 @@ impl Relay {
             Piece::Text(text) => self.recorder.text(text),
             Piece::Mark(Mark::Drain) => type_bytes(END_OF_INPUT),
             Piece::Mark(mark) => {
+                // The state holds a command's end only until the next one starts.
+                if mark == Mark::Start && self.news == News::MustArrive {
+                    self.announce();
+                }
                 let ran = self.recorder.state.runs_ours();
                 self.recorder.mark(mark);
                 if ran && !self.recorder.state.runs_ours() {
-                    self.announce(News::MustArrive);
+                    self.news = News::MustArrive;
                 }
             }
         }
@@ -198,7 +205,8 @@ impl Relay {
     }
 
     /// The state is saved first, so that a later relay never knows less than a server does.
-    fn announce(&mut self, news: News) {
+    fn announce(&mut self) {
+        let news = std::mem::replace(&mut self.news, News::Passing);
         // Much of what the shell prints is hidden, and need wake no server.
         let Some(state) = self.recorder.save_if_changed() else { return };
         self.announced = state;
