@@ -174,10 +174,10 @@ impl Launcher {
         if let Some(guard) = &self.guard {
             script.extend(guard.after_rc());
             let (parent, path) = (guard.parent_variable(), folder::PATH);
-            script.extend(format!("__forge[parent]={parent} __forge[stand-ins]=").bytes());
+            script.extend(format!("__forge_parent={parent} __forge_stand_ins=").bytes());
             script.extend([quote::os_word(guard.folder()).as_bytes(), b"\n"].concat());
             script.extend(
-                format!("builtin printf %s \"$PATH\" >|\"${{__forge[folder]}}/{path}\"\n").bytes(),
+                format!("builtin printf %s \"$PATH\" >|\"$__forge_folder/{path}\"\n").bytes(),
             );
         }
         script

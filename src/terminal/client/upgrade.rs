@@ -9,9 +9,14 @@ use super::handover::Prompt;
 use super::launch::HOOKS;
 use crate::terminal::protocol::{Order, Phase, State, folder};
 
-/// It does no harm if it runs twice, and leaves `$?` and `$_` as they were.
-const COMMAND: &str = r#"builtin source "${__forge[folder]}/hooks.bash"; builtin unalias _fb || :
-__forge_end "${__forge[argument]}" "${__forge[status]}" || :"#;
+/// That shell keeps its state in the array `__forge`. This does no harm if it runs twice, and leaves
+/// `$?` and `$_` as they were.
+const COMMAND: &str = r#"if [[ ! ${__forge_mark-} ]]; then
+    builtin source "${__forge[folder]}/hooks.bash" 2>/dev/null
+    builtin unalias _fb || :
+    __forge_serial=${__forge[serial]} __forge_argument=${__forge[argument]} __forge_status=${__forge[status]}
+fi
+__forge_end "$__forge_argument" "$__forge_status" || :"#;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 

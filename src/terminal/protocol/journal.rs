@@ -18,12 +18,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use rustix::fs::{OFlags, fcntl_setfl};
+
 use super::folder::{self, PrivateFolder};
 
+/// It still serves once the folder is deleted.
 pub struct Journal {
     file: File,
-    /// The same file, for appending. It still serves once the folder is deleted.
-    end: File,
 }
 
 /// How far the log knows of the command. A server that is killed leaves the next one to go on.
@@ -75,8 +76,7 @@ pub struct JournalEntry {
 impl Journal {
     pub fn open(folder: &PrivateFolder) -> io::Result<Self> {
         let path = folder.path().join(folder::JOURNAL);
-        let file = File::options().read(true).write(true).open(&path)?;
-        Ok(Self { file, end: File::options().append(true).open(&path)? })
+        Ok(Self { file: File::options().read(true).write(true).open(path)? })
     }
 
     /// Replaces the last command with one that the shell can't take yet.
@@ -97,8 +97,16 @@ impl Journal {
 
     /// Claims the command for the server, and says whose it is.
     pub fn withdraw(&self) -> io::Result<Claim> {
-        (&self.end).write_all(b"withdrawn\0")?;
+        self.append(b"withdrawn\0")?;
         self.entry().and_then(|entry| entry.claim).ok_or(io::ErrorKind::InvalidData.into())
+    }
+
+    /// The flag is set only for this, as Linux would have it hold for writes at an offset too.
+    fn append(&self, fields: &[u8]) -> io::Result<()> {
+        fcntl_setfl(&self.file, OFlags::APPEND)?;
+        let written = (&self.file).write_all(fields);
+        fcntl_setfl(&self.file, OFlags::empty())?;
+        written
     }
 
     pub fn entry(&self) -> Option<JournalEntry> {
@@ -206,13 +214,49 @@ mod tests {
         assert!(!folder.has(folder::JOURNAL));
     }
 
+    /// Whether the hooks of a bash at the prompt `serial` take the journal's command.
+    fn shell_claims(folder: &PrivateFolder, serial: u64) -> bool {
+        folder.write(folder::HOOKS, include_bytes!("../shell/hooks.bash")).unwrap();
+        folder.write(folder::PROMPT, format!("prompt;{serial};0;/\n").as_bytes()).unwrap();
+        let script = r#"source "$0/hooks.bash"; set -u; __forge_claim <"$0/command""#;
+        let mut bash = std::process::Command::new("bash");
+        let ended = bash.args(["-c", script]).arg(folder.path()).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&ended.stderr), "");
+        ended.status.success()
+    }
+
+    #[test]
+    fn the_shell_takes_only_a_command_that_is_offered_to_its_prompt_and_unclaimed() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = PrivateFolder::at(scratch.path());
+        folder.write(folder::JOURNAL, b"").unwrap();
+        let journal = Journal::open(&folder).unwrap();
+        assert!(!shell_claims(&folder, 7));
+        for directory in [None, Some(Path::new("/a b"))] {
+            let order =
+                Order { serial: 7, shown: "", command: "taken", id: "", tool: "", directory };
+            journal.prepare(&order).unwrap();
+            assert!(!shell_claims(&folder, 7));
+            journal.set_stage(Stage::Offered).unwrap();
+            assert!(!shell_claims(&folder, 8));
+            assert!(shell_claims(&folder, 7) && !shell_claims(&folder, 7));
+            assert_eq!(journal.withdraw().unwrap(), Claim::Taken);
+
+            journal.prepare(&order).unwrap();
+            journal.set_stage(Stage::Offered).unwrap();
+            assert_eq!(journal.withdraw().unwrap(), Claim::Withdrawn);
+            assert!(!shell_claims(&folder, 7));
+        }
+    }
+
     #[test]
     fn the_first_claim_holds_whatever_the_command_says() {
         let scratch = tempfile::tempdir().unwrap();
         let folder = PrivateFolder::at(scratch.path());
         folder.write(folder::JOURNAL, b"").unwrap();
         let journal = Journal::open(&folder).unwrap();
-        let mut shell = journal.end.try_clone().unwrap();
+        let path = folder.path().join(folder::JOURNAL);
+        let mut shell = File::options().append(true).open(path).unwrap();
         let word = "taken";
         let order =
             Order { serial: 7, shown: word, command: word, id: "1", tool: "t", directory: None };

@@ -6,14 +6,13 @@ builtin printf '\e]7770;%s;hello;%s;%s\a' "${FORGE_BASH_FOLDER##*/}" "$$" "$BASH
 case $BASH_VERSION in [0-3].* | 4.[0-3].*) exit 1 ;; esac
 
 builtin source "$FORGE_BASH_FOLDER/hooks.bash"
-builtin declare -A __forge
-__forge+=([start]=$FORGE_BASH_START [rc]=$FORGE_BASH_RC)
+__forge_directory=("$FORGE_BASH_START") __forge_rc=("$FORGE_BASH_RC")
 builtin unset FORGE_BASH_FOLDER FORGE_BASH_START FORGE_BASH_RC
 
 __forge_arm
-if [[ -r ${__forge[rc]} ]]; then
+if [[ -r ${__forge_rc[0]} ]]; then
     # Many an rc file hands over to another shell with `exec zsh`.
     exec() { :; }
-    builtin source "${__forge[rc]}"
+    builtin source "${__forge_rc[0]}"
 fi
 { builtin set +eu && __forge_arm; } 2>/dev/null

@@ -56,7 +56,7 @@ fn hooks_that_a_command_removes_are_mended_with_a_note() {
     assert!(removals.len() > 10);
     // This one has done its work by the first prompt.
     removals.retain(|removal| !removal.ends_with("__forge_settle"));
-    removals.extend(["unset -f $(compgen -A function)".into(), "unset __forge".into()]);
+    removals.extend(["unset -f $(compgen -A function)".into(), "unset ${!__forge@}".into()]);
     for removal in removals {
         let place = Place::new();
         let mut agent = place.agent();
@@ -87,7 +87,7 @@ fn hooks_are_mended_though_the_command_that_removed_them_is_interrupted() {
 
 #[test]
 fn a_shell_that_cannot_be_mended_is_replaced_with_a_note() {
-    for damage in ["enable -n eval", "readonly __forge"] {
+    for damage in ["enable -n eval", "readonly ${!__forge@}"] {
         let place = Place::new();
         let mut agent = place.agent();
         agent.output("mkdir sub; cd sub");
@@ -124,6 +124,30 @@ fn a_hook_that_puts_itself_first_and_last_at_every_prompt_does_no_harm() {
         assert_eq!(agent.enter(&format!("(exit {number})")).status(), format!("exit:{number}"));
     }
     assert_eq!(agent.output(size), before);
+}
+
+#[test]
+fn a_hook_that_a_command_adds_sees_each_status_and_prints_into_no_reply() {
+    for addition in ["PROMPT_COMMAND=hook", "PROMPT_COMMAND+=$'\\nhook'"] {
+        let place = Place::with_rc("hook() { seen=$?; echo noise; }");
+        let mut agent = place.agent();
+        assert_eq!(agent.output(addition), "");
+        agent.launch("sh -c 'echo up; exec sleep 600'");
+        agent.await_text("up");
+        let stopped = agent.signal("SIGINT");
+        assert!(stopped.status() == "exit:130" && !stopped.text.contains("noise"), "{stopped:?}");
+        assert_eq!(agent.output("echo $seen"), "130", "{addition}");
+    }
+}
+
+#[test]
+fn set_a_exports_nothing_of_the_hooks_even_as_they_are_mended() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    for command in ["set -a", "true", "unset ${!__forge@}"] {
+        agent.output(command);
+        assert_eq!(agent.enter("env | grep ^__forge").status(), "exit:1", "after {command}");
+    }
 }
 
 #[test]
