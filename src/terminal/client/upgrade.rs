@@ -9,9 +9,9 @@ use super::handover::Prompt;
 use super::launch::HOOKS;
 use crate::terminal::protocol::{Order, Phase, State, folder};
 
-/// That shell keeps its state in the array `__forge`. This does no harm if it runs twice, and leaves
-/// `$?` and `$_` as they were.
-const COMMAND: &str = r#"if [[ ! ${__forge_mark-} ]]; then
+/// The hooks of 0.1.0 keep their state in the array `__forge`. This does no harm if it runs twice, and
+/// leaves `$?` and `$_` as they were.
+const COMMAND: &str = r#"if [[ ! ${__forge_folder-} ]]; then
     builtin source "${__forge[folder]}/hooks.bash" 2>/dev/null
     builtin unalias _fb || :
     __forge_serial=${__forge[serial]} __forge_argument=${__forge[argument]} __forge_status=${__forge[status]}

@@ -22,7 +22,7 @@ use rustix::fs::{OFlags, fcntl_setfl};
 
 use super::folder::{self, PrivateFolder};
 
-/// It still serves once the folder is deleted.
+/// The open file, which can be used even after its folder is deleted.
 pub struct Journal {
     file: File,
 }
@@ -101,7 +101,7 @@ impl Journal {
         self.entry().and_then(|entry| entry.claim).ok_or(io::ErrorKind::InvalidData.into())
     }
 
-    /// The flag is set only for this, as Linux would have it hold for writes at an offset too.
+    /// `O_APPEND` is set only for this write, since on Linux it makes `pwrite` append too.
     fn append(&self, fields: &[u8]) -> io::Result<()> {
         fcntl_setfl(&self.file, OFlags::APPEND)?;
         let written = (&self.file).write_all(fields);

@@ -44,7 +44,7 @@ struct Relay {
     recorder: Recorder,
     /// The state as it was last announced.
     announced: Vec<u8>,
-    /// What the next announcement has to tell.
+    /// Whether a slow server may skip the next announcement.
     news: News,
     peers: Vec<Peer>,
 }

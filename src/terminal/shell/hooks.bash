@@ -10,37 +10,39 @@
 # - An argument with `=` is quoted, or `set -k` would take it for an assignment.
 # - A function that calls another lifts FUNCNEST first.
 #
-# Most of a call's time is spent here. Bash copies a function's whole body at each call, so what is
-# seldom needed has its own function; and it takes twice as long over a subscript as over a name.
+# Half of a call's time is spent here. Bash copies a function's whole body at each call, so what is
+# seldom needed has its own function. And `${a[key]}` takes twice as long as `$a`.
 #
 # Code is kept in single quotes for later, `name=` is meant to be empty, PROMPT_COMMAND is a string or
 # an array by bash's version, and the linter doesn't see through `builtin`.
 # shellcheck disable=SC2016,SC1007,SC2192,SC2128,SC2178,SC2179,SC2034,SC2154,SC2139,SC2319
 
-# The state, which a mending keeps if it is there.
-if [[ ! ${__forge_mark-} ]]; then
-    # `$?` and `$_` after the last command that was reported.
+# The state. If it is there already, it is kept.
+if [[ ! ${__forge_folder-} ]]; then
+    __forge_folder=("${BASH_SOURCE[0]%/*}")
+    # `$?` and `$_` as they were last reported.
     __forge_status=(0) __forge_argument=('')
     # Whether the command came from the journal, and whether its end is reported.
     __forge_ours=('') __forge_ended=('')
-    # Its fields in the journal (stage and serial, text to show, command, id, tool, directory), and
-    # what `eval` is to run.
-    __forge_order=('') __forge_text=('')
+    # The journal's fields: 0 stage and serial, 1 text to show, 2 command, 3 id, 4 tool, 5 directory.
+    __forge_order=('') __forge_claims=('')
+    # What `eval` is to run.
+    __forge_text=('')
     # The run-time guard's variable and folder, if that is on.
     __forge_parent=('') __forge_stand_ins=('')
-    # For any use within a function.
+    # Scratch values.
     __forge_field=('') __forge_ask=('')
 
-    __forge_folder=("${BASH_SOURCE[0]%/*}")
     IFS= builtin read -r __forge_field <"$__forge_folder/prompt" || :
     __forge_field=${__forge_field#prompt;}
     __forge_serial=("$((${__forge_field%%;*} + 0))")
 fi
-# `$?`, `$_` and `$-` as they were just now.
-__forge_exit=("${__forge_exit-}") __forge_last=("${__forge_last-}") __forge_options=("${__forge_options-}")
-# The words `redirected` and `mended` for the journal, where they hold.
+# `$?`, `$_` and `$-`, saved just before a hook is called.
+__forge_new_status=("${__forge_new_status-}") __forge_new_argument=("${__forge_new_argument-}")
+__forge_options=("${__forge_options-}")
+# Empty, or the words `redirected` and `mended` for the journal.
 __forge_streams=("${__forge_streams-}") __forge_mended=('')
-# What needs no setting up while it stays as it is: our key, PS0 to PS2, and PROMPT_COMMAND.
+# Caches: whether our key is bound, and the prompts and PROMPT_COMMAND as we last saw to them.
 __forge_bound=('') __forge_known_prompts=('') __forge_last_row=('') __forge_known_hooks=('')
 
 # The start of each mark, and the marks that stand in prompts.
@@ -52,32 +54,35 @@ __forge_ps2=('\['"$__forge_field"'more\a\]')
 __forge_hide=('\['"$__forge_field"'hide\a\]')
 __forge_jobs=('\j')
 
-# Code for PROMPT_COMMAND, for the alias, and for before and after a command. It calls nothing until
-# the status is safe, as a command may have unset any function.
+# For PROMPT_COMMAND.
 __forge_first_hook=('{ __forge_end "$_" && : "$_"; } 2>/dev/null')
 __forge_last_hook=('{ __forge_prompt "$_"; } 2>/dev/null')
-__forge_mend=("\\builtin source ${BASH_SOURCE[0]@Q} && __forge_mended=mended")
-__forge_save=('__forge_exit=$? __forge_last=$_ __forge_options=$-')
-__forge_enter=("{ $__forge_save; __forge_load || { $__forge_mend; __forge_load; }; } >|/dev/tty 2>/dev/null")
-__forge_enter+='; \builtin eval "$__forge_text"'
-__forge_closing=("{ __forge_finish || { $__forge_mend; __forge_finish; }; } 2>/dev/null")
-__forge_before=('{ __forge_start "$__forge_argument" && : "$_"; } 2>/dev/null'$'\n')
-# Ending in __forge_finish keeps `set -e` from judging `eval` by a status such as `false && true` has.
-__forge_after=($'\n\n'"{ $__forge_save"' __forge_streams=; [[ $- != *[eux]* ]] || \builtin set +eux; } 2>/dev/null
-[[ -t 1 && -t 2 ]] || __forge_streams=redirected
-'"$__forge_closing")
+
+# For the alias, and for before and after a command. Nothing is called until the status is saved, as
+# a command may have unset any function.
+__forge_save_code=('__forge_new_status=$? __forge_new_argument=$_ __forge_options=$-')
+__forge_mend_code=("\\builtin source ${BASH_SOURCE[0]@Q} && __forge_mended=mended")
+__forge_alias_code=("{ $__forge_save_code; __forge_load || { $__forge_mend_code; __forge_load; }; }")
+__forge_alias_code+=' >|/dev/tty 2>/dev/null; \builtin eval "$__forge_text"'
+__forge_before_code=('{ __forge_start "$__forge_argument" && : "$_"; } 2>/dev/null'$'\n')
+__forge_finish_code=("{ __forge_finish || { $__forge_mend_code; __forge_finish; }; } 2>/dev/null")
+__forge_after_code=($'\n\n'"{ $__forge_save_code __forge_streams=; ")
+__forge_after_code+='[[ $- != *[eux]* ]] || \builtin set +eux; } 2>/dev/null'$'\n'
+__forge_after_code+='[[ -t 1 && -t 2 ]] || __forge_streams=redirected'$'\n'
+# Ending in this keeps `set -e` from judging `eval` by a status such as `false && true` has.
+__forge_after_code+=$__forge_finish_code
 
 # Puts in __forge_text what `eval` is to run. It fails only if the hooks need mending:
 # `declare -f +x` prints nothing, and fails for a function that is missing.
 __forge_load() {
     builtin local 'FUNCNEST=0'
-    [[ ${__forge_mark-} ]] && builtin eval '' &&
+    [[ ${__forge_folder-} ]] && builtin eval '' &&
         builtin declare -f +x __forge_claim __forge_guard __forge_show __forge_start || return 1
     if ! __forge_claim <"$__forge_folder/command"; then
         builtin printf '%shide\a\r\e[A\e[2K' "$__forge_mark"
         # If a command is still thought to run, it has lost the prompt hooks that would end it.
         [[ ! $__forge_ours ]] || __forge_mended=mended
-        __forge_text=$__forge_closing
+        __forge_text=$__forge_finish_code
         return 0
     fi
     __forge_ours=1 __forge_text=${__forge_order[2]}
@@ -94,7 +99,7 @@ __forge_load() {
         # Once more, in the command's stead, for its message and its status.
         __forge_text='\builtin cd -- "${__forge_order[5]#cd }"'
     fi
-    __forge_text=$__forge_before$__forge_text$__forge_after
+    __forge_text=$__forge_before_code$__forge_text$__forge_after_code
 }
 
 # Reads the journal, and succeeds if its command is this shell's to run: it is offered to this very
@@ -103,6 +108,7 @@ __forge_claim() {
     builtin mapfile -td '' __forge_order && [[ ${__forge_order-} == "+$__forge_serial" ]] || return 1
     # Anything but a directory after the first five fields is an earlier claim.
     [[ ${__forge_order[5]-cd } == 'cd '* && ! ${__forge_order[6]-} ]] || return 1
+    # The second read goes on where the first met the end of the file.
     builtin printf 'taken\0%s\0' "$__forge_streams" >>"$__forge_folder/command" &&
         builtin mapfile -td '' __forge_claims && [[ ${__forge_claims-} == taken ]]
 }
@@ -138,9 +144,9 @@ __forge_start() {
 # all those that __forge_load doesn't.
 __forge_finish() {
     builtin local 'FUNCNEST=0'
-    [[ ${__forge_mark-} ]] && builtin declare -f +x __forge_end __forge_report __forge_drain \
+    [[ ${__forge_folder-} ]] && builtin declare -f +x __forge_end __forge_report __forge_drain \
         __forge_arm __forge_wrap_hooks __forge_prompt __forge_wrap_prompts __forge_bind || return 1
-    __forge_report "$__forge_last" "$__forge_exit"
+    __forge_report "$__forge_new_argument" "$__forge_new_status"
     [[ $__forge_options != *x* ]] || builtin set -x
 }
 
@@ -148,7 +154,7 @@ __forge_finish() {
 # the user's prompt hooks; the first call counts.
 __forge_end() {
     builtin set +eu -- "$1" "${2-$?}"
-    [[ ${__forge_mark-} ]] || return "$2"
+    [[ ${__forge_folder-} ]] || return "$2"
     [[ ! $__forge_ended ]] || return "$__forge_status"
     builtin local 'FUNCNEST=0'
     __forge_report "$1" "$2"
@@ -203,10 +209,13 @@ __forge_wrap_hooks() {
     # The first hook is needed only to come before the user's.
     if [[ ${PROMPT_COMMAND[*]//"$__forge_last_hook"} == *[![:space:]]* &&
         $PROMPT_COMMAND != "$__forge_first_hook"* ]]; then
-        PROMPT_COMMAND=$__forge_first_hook${PROMPT_COMMAND:+$'\n'}${PROMPT_COMMAND//"$__forge_first_hook"/:}
+        __forge_field=${PROMPT_COMMAND//"$__forge_first_hook"/:}
+        # What was appended to an empty value may bring its own `;`.
+        [[ ${__forge_field//[[:blank:]]} != [^\;]* ]] || __forge_field=$'\n'$__forge_field
+        PROMPT_COMMAND=$__forge_first_hook$__forge_field
     fi
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
-        # The first element is left to the user, as a plain assignment replaces it.
+        # Makes an empty element 0 if there is none. Ours can't be there: a plain assignment replaces it.
         PROMPT_COMMAND+=
         [[ ${PROMPT_COMMAND[*]: -1} == "$__forge_last_hook" ]] ||
             PROMPT_COMMAND=("${PROMPT_COMMAND[@]//"$__forge_last_hook"/:}" "$__forge_last_hook")
@@ -221,13 +230,13 @@ __forge_wrap_hooks() {
 
 __forge_prompt() {
     builtin set -- "$1" "$?"
-    [[ ${__forge_mark-} ]] || return 0
+    [[ ${__forge_folder-} ]] || return 0
     builtin local 'FUNCNEST=0'
     [[ $__forge_ended ]] || __forge_end "$1" "$2" || :
     ((__forge_serial > 0)) || __forge_settle
     [[ $__forge_bound ]] || __forge_bind
     [[ $- != *H* ]] || builtin set +H
-    builtin alias "@fb=$__forge_enter"
+    builtin alias "@fb=$__forge_alias_code"
     if [[ ${PROMPT_COMMAND[*]} != "$__forge_known_hooks" ]]; then
         __forge_known_hooks=${PROMPT_COMMAND[*]}
         [[ $__forge_known_hooks == *"$__forge_first_hook"*"$__forge_last_hook"* ]] || __forge_known_hooks=
@@ -284,7 +293,7 @@ __forge_settle() {
     # An empty histchars turns history expansion off in nested shells too.
     builtin export 'histchars='
     builtin declare -g "HISTFILE=$__forge_folder/history" 'HISTSIZE=1000' 'HISTFILESIZE=1000'
-    builtin trap '{ builtin printf %s "$PWD" >|"$__forge_folder/directory"; } 2>/dev/null' EXIT
+    builtin trap '{ builtin printf %s "$PWD" >|'"${__forge_folder@Q}"'/directory; } 2>/dev/null' EXIT
     # Under `ulimit -f`, a write of ours must fail rather than end the shell.
     builtin trap : XFSZ
 }

@@ -57,6 +57,7 @@ fn hooks_that_a_command_removes_are_mended_with_a_note() {
     // This one has done its work by the first prompt.
     removals.retain(|removal| !removal.ends_with("__forge_settle"));
     removals.extend(["unset -f $(compgen -A function)".into(), "unset ${!__forge@}".into()]);
+    removals.push("unset __forge_folder".into());
     for removal in removals {
         let place = Place::new();
         let mut agent = place.agent();
@@ -128,7 +129,13 @@ fn a_hook_that_puts_itself_first_and_last_at_every_prompt_does_no_harm() {
 
 #[test]
 fn a_hook_that_a_command_adds_sees_each_status_and_prints_into_no_reply() {
-    for addition in ["PROMPT_COMMAND=hook", "PROMPT_COMMAND+=$'\\nhook'"] {
+    let additions = [
+        "PROMPT_COMMAND=hook",
+        "PROMPT_COMMAND+=$'\\nhook'",
+        "PROMPT_COMMAND+=' ; hook'",
+        "PROMPT_COMMAND=\"hook;$PROMPT_COMMAND\"",
+    ];
+    for addition in additions {
         let place = Place::with_rc("hook() { seen=$?; echo noise; }");
         let mut agent = place.agent();
         assert_eq!(agent.output(addition), "");
