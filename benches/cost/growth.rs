@@ -39,6 +39,8 @@ fn output(bench: &Bench, size: usize, line: &str, exit: i32) {
     let took = timed(|| drop(server.one_shot(&command)));
     let name = format!("{size} MB of \"{line}\", exit {exit}");
     row(&name, took, Some(megabytes(server.pid(), "VmHWM")));
+    // A gigabyte that is still on its way to the disk would slow the next one down.
+    std::fs::remove_dir_all(bench.path("spill")).unwrap();
 }
 
 fn row(name: &str, took: std::time::Duration, peak: Option<f64>) {
