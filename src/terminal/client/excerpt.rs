@@ -59,10 +59,8 @@ impl Excerpt {
                  full disk]"
             ));
         }
-        let has_gap = |gap: &u64| (self.span.start..=self.span.end).contains(gap);
-        if let Some(gap) = state.gap.filter(has_gap)
-            && pane.unshown.lock().tell_gap(gap)
-        {
+        let has_gap = state.gap.is_some_and(|gap| (self.span.start..=self.span.end).contains(&gap));
+        if has_gap && pane.unshown.lock().tell_gap(state.gaps) {
             let has_screen = pane.is_live() || state.exit.is_some();
             notes.push(if has_screen { GAP } else { CUT_SHORT }.into());
         }

@@ -170,7 +170,7 @@ impl Keeper {
             last.learn_start(entry);
         }
         if last.runs_ours() {
-            last.gap = Some(last.written);
+            last.add_gap();
         }
         last.close(None);
         if let Some(entry) = &entry {

@@ -8,7 +8,7 @@ const MOST_STRETCHES: usize = 1024;
 pub struct Unshown {
     /// In order. The last has no end.
     stretches: Vec<Range<u64>>,
-    /// The last gap in the output that a reply has owned up to.
+    /// The number of the last gap in the output that a reply has owned up to.
     told_gap: Option<u64>,
 }
 
@@ -28,7 +28,7 @@ impl Unshown {
         &self.stretches
     }
 
-    /// Whether the gap at this offset is news. From now on it is not.
+    /// Whether the gap with this number is news. From now on it is not.
     pub fn tell_gap(&mut self, gap: u64) -> bool {
         self.told_gap.replace(gap) != Some(gap)
     }

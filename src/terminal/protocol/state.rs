@@ -42,6 +42,8 @@ pub struct State {
     pub first_kept: u64,
     /// Where output may be missing, because the shell was last without a relay there.
     pub gap: Option<u64>,
+    /// How many gaps there have been. Two are at the same offset if all between them was lost.
+    pub gaps: u64,
     pub synced: u64,
     /// The exit code of the last command that ended, ours or a person's.
     pub last_exit: Option<i32>,
@@ -205,6 +207,12 @@ impl State {
             self.exit = exit;
             self.end(exit, Phase::Closed);
         }
+    }
+
+    /// Output may be missing from here on.
+    pub fn add_gap(&mut self) {
+        self.gap = Some(self.written);
+        self.gaps += 1;
     }
 
     /// Carries on from a state that may be long out of date: the shell may be doing anything.

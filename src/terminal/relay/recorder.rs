@@ -104,7 +104,7 @@ impl Recorder {
 }
 
 fn resumed(mut state: State, folder: &PrivateFolder) -> State {
-    state.gap = Some(state.written);
+    state.add_gap();
     if !state.durable {
         state.first_kept = state.written;
         match marks::left_in(folder, folder::PROMPT) {

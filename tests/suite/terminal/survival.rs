@@ -194,6 +194,20 @@ fn a_call_whose_relay_ends_still_gets_the_real_result() {
 }
 
 #[test]
+fn each_cut_is_told_once_though_no_output_came_between_two() {
+    // Without this, the line editor prints a byte before each command.
+    let place = Place::with_rc("bind 'set enable-bracketed-paste off'");
+    let mut agent = place.agent();
+    agent.output("true");
+    for _ in 0..2 {
+        let relay = place.relay().unwrap().as_raw_nonzero();
+        let answer = agent.enter(&format!("kill -KILL {relay}"));
+        assert!(answer.text.contains("output may be missing"), "{answer:?}");
+    }
+    assert_eq!(agent.output("echo whole"), "whole");
+}
+
+#[test]
 fn a_command_that_ends_with_neither_relay_nor_server_keeps_its_exit_code() {
     for by_person in [false, true] {
         let place = Place::new();
