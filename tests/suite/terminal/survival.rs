@@ -123,7 +123,9 @@ fn a_terminal_whose_files_were_deleted_is_replaced() {
     let place = Place::new();
     let mut agent = place.agent();
     agent.output("true");
-    std::fs::remove_dir_all(place.path("home/.local/state/forge-bash/terminal-1")).unwrap();
+    // The shell may still be on its way to the prompt, and write a file meanwhile.
+    let folder = place.path("home/.local/state/forge-bash/terminal-1");
+    until("the files are deleted", || std::fs::remove_dir_all(&folder).is_ok());
     assert!(agent.output("echo hi").starts_with("hi\n[the shell ended"));
 }
 
