@@ -201,11 +201,17 @@ fn parse_head(field: &[u8]) -> Option<(Stage, u64)> {
 mod tests {
     use super::*;
 
-    #[test]
-    fn a_journal_that_a_server_is_about_to_write_is_not_scrubbed() {
+    /// The folder lasts as long as the `TempDir`.
+    fn folder_with_journal(content: &[u8]) -> (tempfile::TempDir, PrivateFolder) {
         let scratch = tempfile::tempdir().unwrap();
         let folder = PrivateFolder::at(scratch.path());
-        folder.write(folder::JOURNAL, b"-7\0").unwrap();
+        folder.write(folder::JOURNAL, content).unwrap();
+        (scratch, folder)
+    }
+
+    #[test]
+    fn a_journal_that_a_server_is_about_to_write_is_not_scrubbed() {
+        let (_scratch, folder) = folder_with_journal(b"-7\0");
         let lock = folder.try_lock(folder::JOURNAL).unwrap();
         scrub(&folder);
         assert!(folder.has(folder::JOURNAL));
@@ -227,9 +233,7 @@ mod tests {
 
     #[test]
     fn the_shell_takes_only_a_command_that_is_offered_to_its_prompt_and_unclaimed() {
-        let scratch = tempfile::tempdir().unwrap();
-        let folder = PrivateFolder::at(scratch.path());
-        folder.write(folder::JOURNAL, b"").unwrap();
+        let (_scratch, folder) = folder_with_journal(b"");
         let journal = Journal::open(&folder).unwrap();
         assert!(!shell_claims(&folder, 7));
         for directory in [None, Some(Path::new("/a b"))] {
@@ -251,9 +255,7 @@ mod tests {
 
     #[test]
     fn the_first_claim_holds_whatever_the_command_says() {
-        let scratch = tempfile::tempdir().unwrap();
-        let folder = PrivateFolder::at(scratch.path());
-        folder.write(folder::JOURNAL, b"").unwrap();
+        let (_scratch, folder) = folder_with_journal(b"");
         let journal = Journal::open(&folder).unwrap();
         let path = folder.path().join(folder::JOURNAL);
         let mut shell = File::options().append(true).open(path).unwrap();
