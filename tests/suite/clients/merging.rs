@@ -1,5 +1,6 @@
 //! `setup --write` on a file that is already there.
 
+use std::collections::BTreeMap;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 
 use super::*;
@@ -15,6 +16,12 @@ fn merged(args: &str, text: &str) -> String {
     let once = write();
     assert_eq!(write(), once);
     once.replace(&binary(), "BINARY")
+}
+
+/// Whether `written` is `text` with nothing but additions.
+fn holds_in_order(written: &str, text: &str) -> bool {
+    let mut rest = written.chars();
+    text.chars().all(|kept| rest.any(|it| it == kept))
 }
 
 #[test]
@@ -35,8 +42,7 @@ fn no_byte_is_lost_whatever_stands_between_the_tokens() {
     for _ in 0..60 {
         let text = tokens.map(|token| [random.choice(gaps).unwrap(), token].concat()).concat();
         let written = merged("cursor", &text);
-        let mut rest = written.chars();
-        assert!(text.chars().all(|kept| rest.any(|it| it == kept)), "{text:?}\n{written:?}");
+        assert!(holds_in_order(&written, &text), "{text:?}\n{written:?}");
         assert!(written.contains("BINARY"), "{written}");
     }
 }
@@ -161,6 +167,96 @@ fn toml_in_any_layout_gains_the_server() {
         let command = |server: &str| config["mcp_servers"][server]["command"].as_str().unwrap();
         assert_eq!((command("old"), command("forge-bash")), ("uv", &*binary()));
     }
+}
+
+#[test]
+fn writing_toml_leaves_scattered_keys_and_mixed_line_ends_as_they_are() {
+    let head = "a.x = 1\r\nb = 2\na . 'y' = 3\r\n\n[ mcp_servers . \"forge-bash\" ]\r\n\
+                env.A = '1'\ncommand = \"BINARY\" # mine\r\nenv.B = '2'\r\n";
+    let added = "args = [\"--max-bytes\", \"35000\"]\ntool_timeout_sec = 3660\n";
+    let tail = "\r\n[tui]\r\ntheme = '''\r\nx'''";
+    let text = [head, tail].concat().replace("BINARY", "/old/forge-bash");
+    assert_eq!(merged("codex", &text), [head, added, tail].concat());
+}
+
+#[test]
+fn toml_keeps_the_comments_of_a_package_runner_that_gives_way() {
+    let entry = |command: &str, args: &str| {
+        let head = "[mcp_servers.forge-bash]\ntool_timeout_sec = 3660";
+        format!("{head}\ncommand = \"{command}\"\nargs = {args}")
+    };
+    let old = "[\n  '--from', # why\n  'forge-bash' , 'forge-bash',\n  '--max-bytes=9' # small\n]";
+    let new = "[\n  # why\n  '--max-bytes=9' # small\n]";
+    assert_eq!(merged("codex", &entry("uvx", old)), entry("BINARY", new));
+}
+
+#[test]
+fn no_byte_of_toml_is_lost_and_no_key_changes_its_table() {
+    // Each is the root's keys, and then sections.
+    let layouts: [(&[&str], &[&str]); 9] = [
+        (&[], &[]),
+        (&["mcp_servers = {}"], &[]),
+        (&["mcp_servers = { forge-bash.env.A = '1', old.x = 1 }"], &[]),
+        (&["mcp_servers.forge-bash = { args = [], env = { } }"], &[]),
+        (&["mcp_servers.forge-bash.enabled = true", "mcp_servers.old.x = 1.0"], &[]),
+        (&[], &["[mcp_servers]\nforge-bash.args = [\n]\nold.x = 1"]),
+        (&[], &["[mcp_servers.forge-bash]", "[mcp_servers.old]\nx = 1"]),
+        (&[], &["[mcp_servers.forge-bash.env]\nA = '1'", "[mcp_servers]"]),
+        (&[], &["[[mcp_servers.forge-bash.list]]\nx = [\n1\n]", "[[mcp_servers.old.list]]\nx = 1"]),
+    ];
+    let line_ends = ["\n", "\r\n", " # é, [a]\n", "\t#\r\n\n  "];
+    let mut random = fastrand::Rng::with_seed(1);
+    for (keys, sections) in layouts.repeat(8) {
+        let mut keys = [keys, &["a.x = 1", "b = 1979-05-27", "a.y = 2"]].concat();
+        let mut sections = [sections, &["[tui]\nx = true", "[[list]]"]].concat();
+        random.shuffle(&mut keys);
+        random.shuffle(&mut sections);
+        let lines = [keys, sections].concat().join("\n");
+        let text: String =
+            lines.lines().flat_map(|it| [it, random.choice(line_ends).unwrap()]).collect();
+        let text = if random.bool() { text.trim_end() } else { &text };
+
+        let scratch = Scratch::new();
+        let file = scratch.write("home/.codex/config.toml", text);
+        let ended = finish(setup_command(&scratch, "codex --write").env("TMUX_TMPDIR", "/t"), "");
+        assert_eq!(ended.code, 0, "{text}\n{ended:?}");
+        let written = fs::read_to_string(file).unwrap();
+        assert!(holds_in_order(&written, text), "{text:?}\n{written:?}");
+
+        let mut expected = toml_values(text);
+        for (key, value) in [
+            ("command", json!(binary())),
+            ("args.0", json!("--max-bytes")),
+            ("args.1", json!("35000")),
+            ("env.TMUX_TMPDIR", json!("/t")),
+            ("tool_timeout_sec", json!(3660)),
+        ] {
+            expected.insert(format!(".mcp_servers.forge-bash.{key}"), value.to_string());
+        }
+        assert_eq!(toml_values(&written), expected, "{written}");
+    }
+}
+
+/// Each plain value in `text`, under its whole path.
+fn toml_values(text: &str) -> BTreeMap<String, String> {
+    fn collect(value: &mut toml_edit::Value, path: &str, values: &mut BTreeMap<String, String>) {
+        if let Some(table) = value.as_inline_table_mut() {
+            for (key, value) in table.iter_mut() {
+                collect(value, &format!("{path}.{}", key.get()), values);
+            }
+        } else if let Some(array) = value.as_array_mut() {
+            for (index, value) in array.iter_mut().enumerate() {
+                collect(value, &format!("{path}.{index}"), values);
+            }
+        } else {
+            value.decor_mut().clear();
+            values.insert(path.to_owned(), value.to_string());
+        }
+    }
+    let document: toml_edit::DocumentMut = text.parse().expect(text);
+    let mut values = BTreeMap::new();
+    collect(&mut document.into_table().into_inline_table().into(), "", &mut values);
+    values
 }
 
 #[test]
