@@ -155,3 +155,25 @@ pub fn rotated_files(path: &Path) -> Vec<(PathBuf, String)> {
     }
     files
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_hosts_log_that_was_opened_to_a_group_keeps_its_mode() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("audit.jsonl");
+        let hosts = AuditSettings::for_everyone(path.clone());
+        let own = AuditSettings::at(path.clone());
+        for (settings, before, after) in
+            [(&hosts, 0o660, 0o660), (&hosts, 0o644, 0o600), (&own, 0o660, 0o600)]
+        {
+            fs::write(&path, "").unwrap();
+            fs::set_permissions(&path, Permissions::from_mode(before)).unwrap();
+            Appender::default().append(settings, b"{}\n").unwrap();
+            assert_eq!(fs::read(&path).unwrap(), b"{}\n");
+            assert_eq!(path.metadata().unwrap().mode() & 0o777, after, "from {before:o}");
+        }
+    }
+}
