@@ -1,12 +1,14 @@
 //! Hands records to a writer thread, so that a log that fails or stalls never holds a command up.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, OnceLock, mpsc};
-use std::time::Duration;
-use std::{fmt, io, thread};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+use std::{io, thread};
 
 use parking_lot::Mutex;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::oneshot;
+use tokio::time::timeout;
 
 use super::file::Appender;
 use super::redact::Redactor;
@@ -26,12 +28,11 @@ const WAIT_AT_EXIT: Duration = Duration::from_millis(500);
 /// Records are dropped while this many bytes wait for a stalled log.
 const BACKLOG_CAP: usize = 4 << 20;
 
-const STALLED: &str = "it is stalled, and records are lost unless it recovers";
-
-/// Each method that records returns the warning for the reply, if the record wasn't written.
 #[derive(Default)]
 pub struct Log {
-    writer: OnceLock<mpsc::Sender<Message>>,
+    /// Tokio's channel, because the standard one wakes the thread while it still holds a lock that
+    /// the thread needs, which doubles the time of a record.
+    writer: OnceLock<UnboundedSender<Queued>>,
     backlog: Arc<Backlog>,
     redactor: Mutex<Option<Arc<Redactor>>>,
     secrets: Secrets,
@@ -45,34 +46,27 @@ struct Backlog {
     is_stalled: AtomicBool,
 }
 
-enum Message {
-    Append {
-        settings: AuditSettings,
-        line: Vec<u8>,
-        done: Box<dyn FnOnce(io::Result<()>) + Send>,
-    },
-    /// Answers once all the messages before it are done.
-    Flush(mpsc::Sender<()>),
+struct Queued {
+    settings: AuditSettings,
+    line: Vec<u8>,
+    done: oneshot::Sender<io::Result<()>>,
 }
 
 impl Log {
+    /// Returns the warning for the reply, if the record wasn't written.
     pub async fn record(&self, settings: &AuditSettings, event: Event<'_>) -> Option<String> {
-        let (done, written) = oneshot::channel();
-        let outcome = match self.submit(settings, &event, |outcome| drop(done.send(outcome))) {
-            Ok(()) => wait_in_slices(written).await,
-            Err(error) => Some(Err(error)),
-        };
-        self.warning(settings, outcome)
+        let cause = self.append(settings, &event).await.err()?;
+        let failure = format!("cannot write the audit log {}: {cause}", settings.file().display());
+        *self.failure.lock() = Some(failure.clone());
+        Some(failure)
     }
 
     /// As [`Log::record`], for a process that has no async runtime.
     pub fn record_blocking(&self, settings: &AuditSettings, event: Event<'_>) -> Option<String> {
-        let (done, written) = mpsc::channel();
-        let outcome = match self.submit(settings, &event, move |outcome| drop(done.send(outcome))) {
-            Ok(()) => (0..SLICES).find_map(|_| written.recv_timeout(LONGEST_WAIT / SLICES).ok()),
-            Err(error) => Some(Err(error)),
-        };
-        self.warning(settings, outcome)
+        match tokio::runtime::Builder::new_current_thread().enable_time().build() {
+            Ok(runtime) => runtime.block_on(self.record(settings, event)),
+            Err(error) => Some(format!("cannot write the audit log: {error}")),
+        }
     }
 
     pub fn secrets(&self) -> &Secrets {
@@ -86,23 +80,14 @@ impl Log {
 
     /// Waits a short while for the records that are still queued. Call it before exiting.
     pub fn flush(&self) {
-        let (done, reached) = mpsc::channel();
-        if self.backlog.bytes.load(SeqCst) > 0
-            && let Some(writer) = self.writer.get()
-            && writer.send(Message::Flush(done)).is_ok()
-        {
-            let _ = reached.recv_timeout(WAIT_AT_EXIT);
+        let deadline = Instant::now() + WAIT_AT_EXIT;
+        while self.backlog.bytes.load(SeqCst) > 0 && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(1));
         }
     }
 
-    /// Queues a record. After an error, `done` is not worth waiting for: the record was dropped, or the
-    /// log is stalled.
-    fn submit(
-        &self,
-        settings: &AuditSettings,
-        event: &Event,
-        done: impl FnOnce(io::Result<()>) + Send + 'static,
-    ) -> io::Result<()> {
+    /// Queues a record, and waits for it unless the log is stalled.
+    async fn append(&self, settings: &AuditSettings, event: &Event<'_>) -> io::Result<()> {
         let waiting = self.backlog.bytes.load(SeqCst);
         if waiting == 0 {
             self.backlog.is_stalled.store(false, SeqCst);
@@ -114,26 +99,18 @@ impl Log {
         let line = event.line(self.redactor(settings.redact.as_deref())?.as_deref())?;
         let writer = self.writer()?;
         self.backlog.bytes.fetch_add(line.len(), SeqCst);
-        let message = Message::Append { settings: settings.clone(), line, done: Box::new(done) };
-        writer.send(message).map_err(|_| io::Error::other("its writer has stopped"))?;
-        if stalled { Err(io::Error::other(STALLED)) } else { Ok(()) }
-    }
-
-    /// `outcome` is `None` where the wait ran out.
-    fn warning(&self, settings: &AuditSettings, outcome: Option<io::Result<()>>) -> Option<String> {
-        let warn = |cause: &dyn fmt::Display| {
-            let failure =
-                format!("cannot write the audit log {}: {cause}", settings.file().display());
-            *self.failure.lock() = Some(failure.clone());
-            failure
-        };
-        match outcome {
-            Some(outcome) => outcome.err().map(|error| warn(&error)),
-            None => {
-                self.backlog.is_stalled.store(true, SeqCst);
-                Some(warn(&STALLED))
+        let (done, mut written) = oneshot::channel();
+        let stopped = || io::Error::other("its writer has stopped");
+        writer.send(Queued { settings: settings.clone(), line, done }).map_err(|_| stopped())?;
+        if !stalled {
+            for _ in 0..SLICES {
+                if let Ok(outcome) = timeout(LONGEST_WAIT / SLICES, &mut written).await {
+                    return outcome.map_err(|_| stopped())?;
+                }
             }
+            self.backlog.is_stalled.store(true, SeqCst);
         }
+        Err(io::Error::other("it is stalled, and records are lost unless it recovers"))
     }
 
     fn redactor(&self, setting: Option<&[String]>) -> io::Result<Option<Arc<Redactor>>> {
@@ -150,36 +127,22 @@ impl Log {
     }
 
     /// Starts the thread on first use, which keeps it off the path to the first reply.
-    fn writer(&self) -> io::Result<&mpsc::Sender<Message>> {
+    fn writer(&self) -> io::Result<&UnboundedSender<Queued>> {
         if let Some(writer) = self.writer.get() {
             return Ok(writer);
         }
-        let (writer, messages) = mpsc::channel();
+        let (writer, queue) = unbounded_channel();
         let backlog = self.backlog.clone();
-        thread::Builder::new().name("audit".into()).spawn(move || write(messages, &backlog))?;
+        thread::Builder::new().name("audit".into()).spawn(move || write(queue, &backlog))?;
         Ok(self.writer.get_or_init(|| writer))
     }
 }
 
-async fn wait_in_slices<T>(mut written: oneshot::Receiver<T>) -> Option<T> {
-    for _ in 0..SLICES {
-        if let Ok(outcome) = tokio::time::timeout(LONGEST_WAIT / SLICES, &mut written).await {
-            return outcome.ok();
-        }
-    }
-    None
-}
-
-fn write(messages: mpsc::Receiver<Message>, backlog: &Backlog) {
+fn write(mut queue: UnboundedReceiver<Queued>, backlog: &Backlog) {
     let mut appender = Appender::default();
-    for message in messages {
-        match message {
-            Message::Append { settings, line, done } => {
-                let outcome = appender.append(&settings, &line);
-                backlog.bytes.fetch_sub(line.len(), SeqCst);
-                done(outcome);
-            }
-            Message::Flush(done) => drop(done.send(())),
-        }
+    while let Some(Queued { settings, line, done }) = queue.blocking_recv() {
+        let outcome = appender.append(&settings, &line);
+        backlog.bytes.fetch_sub(line.len(), SeqCst);
+        let _ = done.send(outcome);
     }
 }
