@@ -80,7 +80,8 @@ impl Shell {
         let inherit = !request.cwd.is_dir() && std::env::current_dir().is_err();
         let directory = (!inherit).then(|| c_string(&request.cwd)).transpose()?;
         let spawn = |script: &CStr, descriptors: &[BorrowedFd]| {
-            let arguments = &[self.name.as_c_str(), c"-c", c"--", script];
+            // Started by its name, bash would search `PATH` for itself. The name is its `$0`.
+            let arguments = &[&*self.path, c"-c", c"--", script, &self.name];
             let (path, directory) = (&self.path, directory.as_deref());
             Program { path, arguments, variables, directory, descriptors }.spawn()
         };

@@ -18,11 +18,12 @@ const CONFIG_SITE: &str = ".config.site";
 const PUT_FIRST: &str = "[[ ${PATH-} == @FOLDER:* ]] || PATH=@FOLDER${PATH:+:$PATH}";
 
 /// Every bash reads this file, so it is short and leaves no trace under `-x` or in `$_`. Only a
-/// login shell has its `PATH` changed. Bash 3.2 has no `BASHOPTS`, and is asked in a subshell.
-const BASH_ENV_CODE: &str = "{ [[ ${BASHOPTS-login_shell} != *login_shell* ]] ||
-{ [[ ! ${BASHOPTS-} ]] && ! (builtin shopt -q login_shell); } || @PUT_FIRST; } 2>/dev/null\n";
+/// login shell goes on to the next file, and bash 3.2, which has no `BASHOPTS`.
+const BASH_ENV_CODE: &str = r#"case ${BASHOPTS-login_shell} in *login_shell*)
+builtin source "$BASH_SOURCE"_chained "$_"; esac 2>&-
+"#;
 
-/// The file for a user who has their own `BASH_ENV`. Their value is expanded as bash would expand
+/// Also the file for a user who has their own `BASH_ENV`. Their value is expanded as bash would expand
 /// it. A `PATH` that no startup file has changed is left alone, as a wrapper script may have taken the
 /// stand-ins off it.
 const CHAINED_BASH_ENV_CODE: &str = r#"__forge_env=${@RC_ENV-@USERS_VALUE} @PATH_BEFORE=${PATH-}
