@@ -13,6 +13,9 @@ use crate::secrets::{Ending, Masker, replaced};
 const SHORT_LOOK: usize = 1 << 10;
 const LONG_LOOK: usize = 16 << 10;
 
+/// The short look back takes at most this many lines, which covers the headers of an encrypted key.
+const SHORT_LOOK_LINES: usize = 8;
+
 /// A seam is the place in raw output where the shown text starts. This tells `masker` of the secrets
 /// that run across it. `before` and `after` return up to the given number of bytes from each side.
 pub fn learn_secrets_at_seam(
@@ -25,6 +28,8 @@ pub fn learn_secrets_at_seam(
     }
     let clean = |bytes: &[u8]| Passage::of(bytes, Position::START).into_text();
     let mut earlier = before(SHORT_LOOK);
+    let above = memchr::memrchr_iter(b'\n', &earlier).nth(SHORT_LOOK_LINES);
+    earlier.drain(..above.map_or(0, |at| at + 1));
     if earlier.is_empty() {
         return;
     }
