@@ -16,6 +16,13 @@ use crate::guard::work::{Budget, Limit};
 pub fn tree(outline: Outline, span: Span, budget: &Budget) -> Result<Node, Limit> {
     let Outline { text, pieces, problem, .. } = outline;
     let mut builder = Builder { pieces };
+    // Most lines are one command, which has no structure to find.
+    if problem.is_none()
+        && text.trim() == "c"
+        && let Some(command) = builder.command()
+    {
+        return Ok(command);
+    }
     let mut commands = Vec::new();
     if problem.is_none()
         && let Some(parsed) = grammar::parse(text.as_bytes(), budget)?
@@ -83,10 +90,14 @@ impl Builder {
         if commands.len() == 1 { commands.remove(0) } else { Node::Sequence(commands) }
     }
 
+    fn command(&mut self) -> Option<Node> {
+        take!(self, OutlinePiece::Command)
+    }
+
     /// Returns `None` for a node that isn't a statement, such as a keyword.
     fn statement(&mut self, node: Parsed) -> Option<Node> {
         let compound = match node.kind() {
-            "command" => return take!(self, OutlinePiece::Command),
+            "command" => return self.command(),
             "list" => return Some(self.and_or(node)),
             "pipeline" => return Some(self.pipeline(node)),
             "compound_statement" => self.sequence(&children(node)),

@@ -1,6 +1,8 @@
 //! Turns a line from the client into messages, and into an error for each request that is unusable.
 
-use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage};
+use rmcp::model::{
+    CallToolRequest, ClientJsonRpcMessage, ErrorCode, JsonRpcMessage, JsonRpcRequest,
+};
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value, json};
 
@@ -44,6 +46,10 @@ impl Incoming {
     }
 
     fn add(&mut self, text: &[u8]) {
+        // Nearly every message is a call of a tool, which rmcp would try after 13 other kinds.
+        if let Ok(call) = serde_json::from_slice::<JsonRpcRequest<CallToolRequest>>(text) {
+            return self.messages.push(JsonRpcMessage::request(call.request.into(), call.id));
+        }
         let ids = || TopLevel::of(text).ids();
         match serde_json::from_slice(text) {
             Ok(request @ JsonRpcMessage::Request(_)) => self.messages.push(request),
