@@ -38,11 +38,10 @@ pub(super) enum Reaction {
 }
 
 impl Pane {
-    /// If a command has just ended, gives the shell a moment to draw its prompt.
-    pub async fn reach_prompt(&self) {
-        for passing in [Phase::Between, Phase::Prompting] {
-            self.wait_for(PROMPT_GRACE, |state| state.phase != passing).await;
-        }
+    /// If the shell is in one of the phases between a command and its prompt, gives it a moment to
+    /// go on.
+    pub async fn pass(&self, phase: Phase) {
+        self.wait_for(PROMPT_GRACE, |state| state.phase != phase).await;
     }
 
     /// Whether the shell soon becomes idle, with no typed-ahead lines left to run.

@@ -9,7 +9,7 @@ use anyhow::Context;
 use super::reaction::Stalled;
 use super::typing::TypingLock;
 use crate::backend::tmux::protocol::{
-    Claim, Journal, Lock, NewCommand, RelayRequest, Stage, State, folder,
+    Claim, Journal, Lock, NewCommand, Phase, RelayRequest, Stage, State, folder,
 };
 use crate::gate::Cleared;
 use crate::reply::show;
@@ -75,6 +75,7 @@ impl Prepared {
     pub async fn offer(self) -> io::Result<Submission> {
         let Self { prompt, journal, lock } = self;
         let (pane, serial, mut stalled) = (&prompt.typing.pane, prompt.serial, None);
+        pane.pass(Phase::Prompting).await;
         if journal.set_stage(Stage::Offered).is_ok() {
             drop(lock);
             pane.link.request(&RelayRequest::Enter { serial }).await;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::pane::Pane;
 use super::submit::Prompt;
-use crate::backend::tmux::protocol::{RelayRequest, State, folder};
+use crate::backend::tmux::protocol::{Phase, RelayRequest, State, folder};
 use crate::guard::effects::Environment;
 
 impl Prompt {
@@ -36,6 +36,7 @@ impl Prompt {
         }
         watched.extend(new.into_iter().map(String::as_str));
         pane.folder.write(folder::WATCHED, watched.join("\n").as_bytes())?;
+        pane.pass(Phase::Prompting).await;
         // With no command on offer, our key only draws the next prompt.
         pane.link.request(&RelayRequest::Enter { serial }).await;
         pane.await_reaction(|state: &State| state.is_past(serial)).await?;

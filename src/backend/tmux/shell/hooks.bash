@@ -65,9 +65,10 @@ __forge_last_hook=('{ __forge_prompt "$_"; } 2>/dev/null')
 # a command may have unset any function.
 __forge_save_code=('__forge_new_status=$? __forge_new_argument=$_ __forge_options=$-')
 __forge_restore_code=("\\builtin source ${BASH_SOURCE[0]@Q} && __forge_restored=restored")
-__forge_alias_code=("{ $__forge_save_code; __forge_load || { $__forge_restore_code; __forge_load; }; }")
+__forge_field='__forge_load "${__forge_argument-}"'
+__forge_alias_code=("{ $__forge_save_code; $__forge_field || { $__forge_restore_code; $__forge_field; }; }")
 __forge_alias_code+=' >|/dev/tty 2>/dev/null; \builtin eval "$__forge_text"'
-__forge_before_code=('{ __forge_start "$__forge_argument" && : "$_"; } 2>/dev/null'$'\n')
+__forge_before_code=('{ __forge_resume "$__forge_argument" && : "$_"; } 2>/dev/null'$'\n')
 __forge_finish_code=("{ __forge_finish || { $__forge_restore_code; __forge_finish; }; } 2>/dev/null")
 __forge_after_code=($'\n\n'"{ $__forge_save_code"' __forge_streams= __forge_stages=${PIPESTATUS[@]}; ')
 __forge_after_code+='[[ $- != *[eux]* ]] || \builtin set +eux; } 2>/dev/null'$'\n'
@@ -75,13 +76,13 @@ __forge_after_code+='[[ -t 1 && -t 2 ]] || __forge_streams=redirected'$'\n'
 # Ending in this keeps `set -e` from judging `eval` by a status such as `false && true` has.
 __forge_after_code+=$__forge_finish_code
 
-# Puts in __forge_text what `eval` is to run. Fails only if the hooks need restoring:
-# `declare -f +x` prints nothing, and fails for a function that is missing.
+# Puts in __forge_text what `eval` is to run. Its argument only sets `$_` for that. Fails only if the
+# hooks need restoring: `declare -f +x` prints nothing, and fails for a function that is missing.
 __forge_load() {
     builtin local 'FUNCNEST=0'
     [[ ${__forge_folder-} ]] && builtin eval '' &&
-        builtin declare -f +x __forge_claim __forge_enter __forge_move __forge_stand_ins_first __forge_show \
-            __forge_start || return 1
+        builtin declare -f +x __forge_claim __forge_enter __forge_move __forge_stand_ins_first __forge_show_jobs \
+            __forge_resume || return 1
     if ! __forge_claim <"$__forge_folder/command"; then
         builtin printf '%shide\a\r\e[A\e[2K' "$__forge_mark"
         [[ ! -s $__forge_folder/next-directory ]] || __forge_move
@@ -92,7 +93,7 @@ __forge_load() {
     fi
     __forge_ours=1 __forge_text=${__forge_entry[2]}
     [[ $- != *x* ]] || builtin set +x
-    __forge_show
+    [[ ${#__forge_text} -gt 4096 || ! -o history ]] || builtin history -s -- "$__forge_text"
     [[ ! ${__forge_entry[5]-} ]] || __forge_enter
     if [[ $__forge_parent ]]; then
         # By this variable the run-time guard ties a step to its command, even in a job that outlasts it.
@@ -101,7 +102,15 @@ __forge_load() {
         builtin hash -r
         [[ ${PATH-} == "$__forge_stand_ins":* ]] || __forge_stand_ins_first
     fi
-    __forge_text=$__forge_before_code$__forge_text$__forge_after_code
+    # Shows the command to a person as if it had been typed, and hides that from replies. Each write
+    # wakes tmux and the relay, so the start mark goes in the same one.
+    __forge_field=start
+    [[ ${__forge_jobs@P} == 0 || $__forge_text == *jobs* || $__forge_text == *wait* ]] || __forge_field=show
+    builtin printf '%shide\a\r\e[A\e[2K%s\n%s\a' "$__forge_mark" "${__forge_last_row@P}${__forge_entry[1]}" \
+        "$__forge_mark$__forge_field"
+    [[ $__forge_field == start ]] || __forge_show_jobs
+    [[ $__forge_status == 0 && $__forge_options != *x* ]] || __forge_text=$__forge_before_code$__forge_text
+    __forge_text+=$__forge_after_code
 }
 
 # Goes to the command's directory. The user's prompt hooks then run, as they would after a typed `cd`:
@@ -153,22 +162,16 @@ __forge_stand_ins_first() {
     builtin printf -v PATH %s "${__forge_field%:}"
 }
 
-# Shows the command to a person as if it had been typed. It is hidden from replies up to the next mark.
-__forge_show() {
-    builtin printf '%shide\a\r\e[A\e[2K%s\n' "$__forge_mark" "${__forge_last_row@P}${__forge_entry[1]}"
-    # Prints bash's notices on earlier jobs now, to keep them out of this command's output, unless
-    # the command asks about jobs.
-    if [[ ${__forge_jobs@P} != 0 && $__forge_text != *jobs* && $__forge_text != *wait* ]]; then
-        builtin printf '%sshow\a' "$__forge_mark"
-        builtin jobs -nr >|/dev/null
-        builtin jobs -n
-    fi
-    [[ ${#__forge_text} -gt 4096 || ! -o history ]] || builtin history -s -- "$__forge_text"
+# Prints bash's notices on earlier jobs before the start mark, to keep them out of the output of a
+# command that doesn't ask about jobs.
+__forge_show_jobs() {
+    builtin jobs -nr >|/dev/null
+    builtin jobs -n
+    builtin printf '%sstart\a' "$__forge_mark"
 }
 
-# Returns the status of the command before, so that `$?` carries over.
-__forge_start() {
-    builtin printf '%sstart\a' "$__forge_mark" >|/dev/tty
+# Carries `set -x` and `$?` over from the command before.
+__forge_resume() {
     [[ $__forge_options != *x* ]] || builtin set -x
     return "$__forge_status"
 }
@@ -273,14 +276,6 @@ __forge_prompt() {
     [[ $__forge_bound ]] || __forge_bind
     # A prompt hook may have named another history file, which bash would write when it is hung up on.
     [[ ${HISTFILE-} == "$__forge_history" ]] || __forge_own_history
-    [[ $- != *H* ]] || builtin set +H
-    builtin alias "@fb=$__forge_alias_code"
-    if [[ ${PROMPT_COMMAND[*]} != "$__forge_known_hooks" ]]; then
-        __forge_known_hooks=${PROMPT_COMMAND[*]}
-        [[ $__forge_known_hooks == *"$__forge_first_hook"*"$__forge_last_hook"* ]] || __forge_known_hooks=
-    fi
-    [[ "$PS0 $PS1 $PS2" == "$__forge_known_prompts" ]] || __forge_wrap_prompts
-    builtin export -n PS0 PS1 PS2
     [[ ! -s $__forge_folder/watched ]] || __forge_list_variables 1<>"$__forge_folder/variables"
 
     __forge_ended= __forge_text=
@@ -292,6 +287,16 @@ __forge_prompt() {
     # didn't end with a newline: a row of blanks wraps only then.
     builtin printf '%s\a%shide\a\e[?1047l\e[m\17%*s\r\e[K%sshow\a' "$__forge_mark$__forge_field" \
         "$__forge_mark" "${COLUMNS:-80}" '' "$__forge_mark" >|/dev/tty
+
+    # A server can check its next command meanwhile.
+    [[ $- != *H* ]] || builtin set +H
+    builtin alias "@fb=$__forge_alias_code"
+    if [[ ${PROMPT_COMMAND[*]} != "$__forge_known_hooks" ]]; then
+        __forge_known_hooks=${PROMPT_COMMAND[*]}
+        [[ $__forge_known_hooks == *"$__forge_first_hook"*"$__forge_last_hook"* ]] || __forge_known_hooks=
+    fi
+    [[ "$PS0 $PS1 $PS2" == "$__forge_known_prompts" ]] || __forge_wrap_prompts
+    builtin export -n PS0 PS1 PS2
 }
 
 # Reports the variables that the policy has rules on.

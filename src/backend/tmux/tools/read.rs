@@ -9,7 +9,7 @@ use super::TerminalCall;
 use crate::backend::read::{DEFAULT_LINES, ReadOptions, report_if_nothing_new, report_match};
 use crate::backend::tmux::client::{Excerpt, PatternSearch, Progress, Sink, WaitFor, onward};
 use crate::backend::tmux::input::Typed;
-use crate::backend::tmux::protocol::Run;
+use crate::backend::tmux::protocol::{Phase, Run};
 use crate::output::LINES_ABOVE;
 use crate::reply::{Failure, Note};
 
@@ -157,7 +157,8 @@ impl TerminalCall<'_> {
             return Some(progress);
         }
         // The next prompt tells whether background jobs may still print.
-        pane.reach_prompt().await;
+        pane.pass(Phase::Between).await;
+        pane.pass(Phase::Prompting).await;
         if pane.state().jobs == 0 {
             return Some(progress);
         }

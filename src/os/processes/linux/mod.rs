@@ -18,7 +18,7 @@ pub struct ProcFolder;
 
 impl ProcessTable for ProcFolder {
     fn directory(&self, pid: i32) -> Option<PathBuf> {
-        Proc::new(pid).ok()?.cwd().ok()
+        std::fs::read_link(format!("/proc/{pid}/cwd")).ok()
     }
 
     fn started_at(&self, pid: Pid) -> Option<u64> {
