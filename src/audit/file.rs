@@ -13,6 +13,7 @@ use rustix::fs::OFlags;
 
 use super::AuditSettings;
 use crate::os::home;
+use crate::os::stamp::is_older;
 
 /// What follows the log's name and a dot in the name of a rotated file.
 const STAMP: &str = "%Y%m%dT%H%M%S%.6fZ";
@@ -129,9 +130,7 @@ fn rotate(path: &Path) -> io::Result<()> {
 /// Deletes the files that forge-bash rotated and whose last record is older than `age`.
 fn expire(path: &Path, age: Duration) {
     for (file, suffix) in rotated_files(path) {
-        let modified = file.metadata().and_then(|found| found.modified());
-        let old = modified.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age));
-        if old && NaiveDateTime::parse_from_str(&suffix, STAMP).is_ok() {
+        if is_older(&file, age) && NaiveDateTime::parse_from_str(&suffix, STAMP).is_ok() {
             let _ = fs::remove_file(file);
         }
     }

@@ -13,6 +13,7 @@ use crate::audit::{Changed, Event, Reason};
 use crate::gate::resend::OwnName;
 use crate::gate::{Gate, Request};
 use crate::os::home;
+use crate::os::stamp::is_older;
 use crate::reply::{Note, Reply};
 use crate::secrets::Masker;
 use crate::undo::{self, Undo};
@@ -162,9 +163,4 @@ async fn finish_lost(gate: &Gate, file: &Path) {
         gate.record(started.finished(None, None, Some(Reason::Lost), Changed::new(None, None)))
             .await;
     }
-}
-
-fn is_older(file: &Path, age: Duration) -> bool {
-    let written = file.metadata().and_then(|file| file.modified());
-    written.is_ok_and(|written| written.elapsed().is_ok_and(|elapsed| elapsed > age))
 }

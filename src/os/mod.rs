@@ -9,6 +9,7 @@ pub mod processes;
 pub mod project;
 pub mod quote;
 pub mod search_path;
+pub mod stamp;
 pub mod variables;
 
 /// Microseconds since 1970, which mean the same to every process.

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::dotenv;
 use crate::os::home;
+use crate::os::stamp::Stamp;
 
 /// In a file's name, these mark it as a template that is meant to be read.
 const EXAMPLE_WORDS: [&str; 6] = ["example", "sample", "template", "tpl", "dist", "defaults"];
@@ -25,28 +25,21 @@ const SKIPPED_FOLDERS: [&str; 5] = ["node_modules", "target", "vendor", "venv", 
 /// After a search, the next waits this many times as long as it took, unless a text mentions `.env`.
 const SEARCH_PAUSE_FACTOR: u32 = 200;
 
-/// A file system's clock may be this coarse, so what is newer may change again unseen.
-const CLOCK_STEP: Duration = Duration::from_secs(2);
-
 #[derive(Default)]
 pub struct EnvFiles {
     root: Option<PathBuf>,
     /// `None` if the search is due.
     next_search: Option<Instant>,
     /// The latest first.
-    folders: VecDeque<(PathBuf, Option<Stamp>)>,
+    folders: VecDeque<(PathBuf, Stamp)>,
     files: BTreeMap<PathBuf, EnvFile>,
 }
 
 #[derive(Default)]
 struct EnvFile {
-    stamp: Option<Stamp>,
+    stamp: Stamp,
     assignments: Vec<(String, String)>,
 }
-
-/// An inode and the time of its last change.
-#[derive(Clone, Copy, PartialEq)]
-struct Stamp(u64, i64, i64);
 
 impl EnvFiles {
     /// Watches the folder that `command` runs in, and the files that it names. Returns whether any
@@ -62,7 +55,7 @@ impl EnvFiles {
             let at = self.folders.iter().position(|(known, _)| known == folder);
             let known = at.and_then(|at| self.folders.remove(at));
             is_new |= known.is_none();
-            self.folders.push_front(known.unwrap_or_else(|| (folder.into(), None)));
+            self.folders.push_front(known.unwrap_or_else(|| (folder.into(), Stamp::default())));
         }
         self.folders.truncate(MOST_FOLDERS);
         for path in named_in(command).take(MOST_FOLDERS) {
@@ -81,7 +74,7 @@ impl EnvFiles {
     pub fn update(&mut self) -> bool {
         let mut listed = Vec::new();
         for (folder, seen) in &mut self.folders {
-            if has_changed(folder, seen) {
+            if seen.renew(folder) {
                 listed.extend(search(folder, 0));
             }
         }
@@ -100,7 +93,7 @@ impl EnvFiles {
 
         let mut is_different = false;
         self.files.retain(|path, file| {
-            if !has_changed(path, &mut file.stamp) {
+            if !file.stamp.renew(path) {
                 return true;
             }
             let text = read(path);
@@ -136,16 +129,6 @@ pub fn is_env_file(path: &Path) -> bool {
     [".env.", ".env-", ".env_", "env.example", "env.sample"].iter().any(|it| name.starts_with(it))
         || name.ends_with(".env")
         || [".envrc", ".dev.vars"].contains(&name)
-}
-
-/// Compares `path` with how it was `seen`, and keeps that up to date.
-fn has_changed(path: &Path, seen: &mut Option<Stamp>) -> bool {
-    let is_settled = |found: &fs::Metadata| {
-        found.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > CLOCK_STEP))
-    };
-    let found = fs::metadata(path).ok().filter(is_settled);
-    let stamp = found.map(|it| Stamp(it.ino(), it.ctime(), it.ctime_nsec()));
-    std::mem::replace(seen, stamp) != stamp || stamp.is_none()
 }
 
 /// The `.env` files in `top` and up to `deepest` levels below it, the nearest first.

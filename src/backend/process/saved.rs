@@ -3,7 +3,6 @@
 //! Each job has a folder such as `~/.local/state/forge-bash/jobs/job-3/`. A job is either a command
 //! that was handed over at the end of its call, or the processes that a command left behind.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,6 +20,7 @@ use crate::backend::exit::Exit;
 use crate::backend::{self, End, tmux};
 use crate::gate::Cleared;
 use crate::os::private_folder::{Lock, PrivateFolder};
+use crate::os::stamp::is_older;
 use crate::os::{now, processes};
 
 const ROOT: &str = "jobs";
@@ -198,9 +198,7 @@ impl SavedJob {
 
     pub fn delete_old() {
         for folder in PrivateFolder::all_in(ROOT) {
-            let changed = fs::metadata(folder.path()).and_then(|it| it.modified());
-            let is_old = changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR));
-            match is_old.then(|| Self::open(folder.clone())) {
+            match is_older(folder.path(), KEPT_FOR).then(|| Self::open(folder.clone())) {
                 Some(Some(job)) if !job.is_running() && !job.is_unrecorded() => job.delete(),
                 Some(None) => folder.remove(),
                 _ => {}

@@ -1,12 +1,11 @@
 //! The server's side of the guard: keeps one backend's stand-ins up to date, and puts them on
 //! `PATH`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 
@@ -18,11 +17,9 @@ use crate::guard::policy::{Policy, Snapshot, user_path};
 use crate::os::home;
 use crate::os::own_binary;
 use crate::os::search_path::{SearchPath, is_runnable};
+use crate::os::stamp::Stamp;
 use crate::os::variables::{Variables, search_path};
 use crate::reply::Note;
-
-/// Two changes within this time may give a file the same modification time.
-const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 /// The backend that a folder of stand-ins is for. Each needs its own, because a terminal's rc file
 /// may put more programs on `PATH`.
@@ -48,8 +45,8 @@ pub struct Guard {
 struct LastRefresh {
     policy: Arc<Policy>,
     path: OsString,
-    /// The modification times of the folders on `path`, and of the guard's own files.
-    times: Vec<Option<SystemTime>>,
+    /// The folders on `path`, and the guard's own files.
+    stamps: BTreeMap<PathBuf, Stamp>,
 }
 
 impl Guard {
@@ -107,22 +104,21 @@ impl Guard {
     /// is by default the server's. Returns the warning for the reply if it can't.
     pub fn refresh(&self, policy: &Arc<Policy>, path: Option<&OsStr>) -> Option<Note> {
         let path = path.unwrap_or(&self.path);
-        let watched = search::watched_folders(path);
-        let own = [self.folder().into(), self.folder.policy_file(), self.folder.binary_link()];
-        let changed = |path: &PathBuf| path.metadata().and_then(|it| it.modified()).ok();
-        let times: Vec<_> = watched.folders.iter().chain(&own).map(changed).collect();
         let mut last_refresh = self.last_refresh.lock();
-        if let Some(before) = &*last_refresh
+        if let Some(before) = &mut *last_refresh
             && Arc::ptr_eq(&before.policy, policy)
-            && (&*before.path, &before.times) == (path, &times)
+            && before.path == path
+            && !before.stamps.iter_mut().any(|(file, stamp)| stamp.renew(file))
         {
             return None;
         }
-        let is_fresh = |time: &SystemTime| time.elapsed().is_ok_and(|age| age < CLOCK_TICK);
-        let is_settled = !times.iter().flatten().any(is_fresh);
+        let watched = search::watched_folders(path);
+        let own = [self.folder().into(), self.folder.policy_file(), self.folder.binary_link()];
+        let files = watched.folders.iter().chain(&own);
+        let stamps = files.map(|file| (file.clone(), Stamp::of(file))).collect();
         let rewritten = self.rewrite(policy, path, &watched);
-        let now = LastRefresh { policy: policy.clone(), path: path.into(), times };
-        *last_refresh = (rewritten.is_ok() && is_settled).then_some(now);
+        let now = LastRefresh { policy: policy.clone(), path: path.into(), stamps };
+        *last_refresh = rewritten.is_ok().then_some(now);
         rewritten.err().map(|error| Note::Unguarded(error.to_string()))
     }
 

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::StandInFolder;
 use crate::os::home::{self, create_private, replace};
+use crate::os::stamp::is_older;
 use crate::reply::Note;
 
 /// The variables that carry a [`StepOrigin`]. A terminal's shell sets `PARENT` for each command.
@@ -91,8 +92,7 @@ impl StepOrigin {
         create_private(reports)?;
         let (prefix, mut kept) = (format!("{}.{}.", self.inbox, self.parent), 0);
         for entry in fs::read_dir(reports)?.flatten() {
-            let age = entry.metadata().and_then(|file| file.modified()).map(|time| time.elapsed());
-            if matches!(age, Ok(Ok(age)) if age > STALE) {
+            if is_older(&entry.path(), STALE) {
                 let _ = fs::remove_file(entry.path());
             } else if entry.file_name().to_string_lossy().starts_with(&prefix) {
                 kept += 1;
