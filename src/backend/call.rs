@@ -31,7 +31,7 @@ pub struct Call {
 
 /// The job that a reply is about.
 pub struct Subject {
-    pub job: Watched,
+    pub job: Box<dyn Watched>,
     /// The reply says that the job has ended.
     pub has_ended: bool,
 }
@@ -64,8 +64,8 @@ impl Call {
         self.note(notes);
     }
 
-    pub fn set_subject(&self, job: Watched, has_ended: bool) {
-        *self.subject.lock() = Some(Subject { job, has_ended });
+    pub fn set_subject(&self, job: impl Watched + 'static, has_ended: bool) {
+        *self.subject.lock() = Some(Subject { job: Box::new(job), has_ended });
     }
 
     /// Whether the reply is about a command that hasn't ended.

@@ -10,7 +10,7 @@ mod signal;
 pub mod stand_ins;
 pub mod tmux;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
@@ -81,65 +81,25 @@ pub struct End {
 }
 
 /// A job that goes on after a reply, so that a later reply has to report its end.
-pub enum Watched {
-    Terminal(tmux::Job),
-    Process(process::SavedJob),
-}
+pub trait Watched: Send + Sync {
+    /// The job's folder and a number in it, which no other job has.
+    fn key(&self) -> (&Path, u64);
 
-impl Watched {
-    pub fn is_same(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Terminal(one), Self::Terminal(other)) => one.is_same(other),
-            (Self::Process(one), Self::Process(other)) => one.name() == other.name(),
-            _ => false,
-        }
-    }
-
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Terminal(job) => job.name(),
-            Self::Process(job) => job.name(),
-        }
-    }
+    fn name(&self) -> &str;
 
     /// The command's id in the log. A terminal has it only until its next command, and processes
     /// that were left behind have none, as their command has finished.
-    pub fn id(&self) -> Option<String> {
-        match self {
-            Self::Terminal(job) => job.id(),
-            Self::Process(job) => job.id(),
-        }
-    }
+    fn id(&self) -> Option<String>;
 
-    pub fn has_ended(&self) -> bool {
-        match self {
-            Self::Terminal(job) => job.has_ended(),
-            Self::Process(job) => !job.is_running(),
-        }
-    }
+    fn is_running(&self) -> bool;
 
     /// The note on a job that has ended, if its end is worth one.
-    pub fn end_note(&self) -> Option<Note> {
-        match self {
-            Self::Terminal(job) => job.end_note(),
-            Self::Process(job) => job.end_note(),
-        }
-    }
+    fn end_note(&self) -> Option<Note>;
+
+    fn is_unreported(&self) -> bool;
 
     /// Saves whether the job's end still has to be reported, so that the next server knows.
-    pub fn set_unreported(&self, is_unreported: bool) {
-        match self {
-            Self::Terminal(job) => job.set_unreported(is_unreported),
-            Self::Process(job) => job.set_unreported(is_unreported),
-        }
-    }
-
-    pub fn is_unreported(&self) -> bool {
-        match self {
-            Self::Terminal(job) => job.is_unreported(),
-            Self::Process(job) => job.is_unreported(),
-        }
-    }
+    fn set_unreported(&self, is_unreported: bool);
 }
 
 /// A row of `list_terminals`.

@@ -15,7 +15,7 @@ use crate::undo::{Outcome, WhileRunning};
 
 /// A job whose end a later reply has to report.
 pub struct Watch {
-    job: Watched,
+    job: Box<dyn Watched>,
     /// The id by which undo knows the job.
     id: Option<String>,
     /// An earlier server left the job running, so another may report its end first.
@@ -42,7 +42,7 @@ impl Runner {
     pub async fn end_call(&self, call: &Call, outcome: Result<(), Failure>) -> Reply {
         let mut left_running = None;
         if let Some(Subject { job, has_ended }) = call.take_subject() {
-            let watch = self.watched.lock().extract_if(.., |it| it.job.is_same(&job)).last();
+            let watch = self.watched.lock().extract_if(.., |it| it.job.key() == job.key()).last();
             let was_watched = watch.is_some();
             let id = || watch.and_then(|watch| watch.id).or_else(|| job.id());
             if !has_ended || call.is_cancelled() {
@@ -70,7 +70,7 @@ impl Runner {
         }
         let mut ended = Vec::new();
         self.watched.lock().retain(|Watch { job, id, is_inherited }| {
-            if !job.has_ended() {
+            if job.is_running() {
                 return true;
             }
             if !is_inherited || job.is_unreported() {
@@ -118,7 +118,7 @@ impl Runner {
         let runner = self.clone();
         tokio::spawn(async move {
             SavedJob::delete_old();
-            runner.inherit(runner.own_jobs().filter(SavedJob::is_unreported).map(Watched::Process));
+            runner.inherit(runner.own_jobs().filter(SavedJob::is_unreported));
             runner.finish_when_ended(SavedJob::all().into_iter().filter(SavedJob::is_orphan)).await;
             if has_terminals {
                 let (unrecorded, unreported) = runner.terminals.resume().await;
@@ -130,12 +130,12 @@ impl Runner {
         });
     }
 
-    fn inherit(&self, jobs: impl IntoIterator<Item = Watched>) {
+    fn inherit(&self, jobs: impl IntoIterator<Item = impl Watched + 'static>) {
         let mut watched = self.watched.lock();
         for job in jobs {
-            if !watched.iter().any(|watch| watch.job.is_same(&job)) {
+            if !watched.iter().any(|watch| watch.job.key() == job.key()) {
                 let id = job.id().inspect(|id| self.undo.adopt(id));
-                watched.push(Watch { job, id, is_inherited: true });
+                watched.push(Watch { job: Box::new(job), id, is_inherited: true });
             }
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Runner;
 use crate::backend::process::SavedJob;
-use crate::backend::{Call, Listed};
+use crate::backend::{Call, Listed, Watched};
 use crate::reply::{Failure, Note, show};
 
 impl Runner {

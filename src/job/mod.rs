@@ -199,7 +199,7 @@ fn terminals(settings: &Settings, gate: &Gate, shell: &Shell, variables: Variabl
     let (shell, project) = (shell.path().into(), project::root(directory).into());
     let launcher =
         Launcher { shell, added, guard, variables, directory: directory.into(), project };
-    Terminals::new(tmux, launcher, settings.session.clone())
+    Terminals::new(tmux.into(), launcher, settings.session.clone())
 }
 
 /// `variables` are those that the backend's commands get without the guard.

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::Runner;
 use crate::backend::process::{OneShot, SavedJob, TimeLimit};
 use crate::backend::tmux::{Destination, QueueMode, TerminalCall};
-use crate::backend::{Call, ReadOptions, Signal};
+use crate::backend::{Call, ReadOptions, Signal, Watched};
 use crate::reply::Failure;
 
 /// For a one-shot command that can't be handed over.

@@ -9,6 +9,7 @@ use rustix::process::Pid;
 use super::Bash;
 use super::saved::{Description, SavedJob};
 use super::session::reap_later;
+use crate::backend::Watched;
 use crate::os::processes;
 use crate::reply::{LeftRunning, Note};
 

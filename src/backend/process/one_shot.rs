@@ -60,13 +60,9 @@ pub struct Job {
     bash: Arc<Bash>,
     description: Description,
     child: Child,
-    state: State,
-}
-
-enum State {
-    InCall,
-    HandedOver(HandedOver),
-    Ended(Outcome),
+    /// Stays empty if waiting for bash fails, and dropping `child` then kills it.
+    outcome: Outcome,
+    handed_over: Option<HandedOver>,
 }
 
 struct HandedOver {
@@ -112,7 +108,9 @@ impl Backend for OneShot<'_> {
         let mut variables = bash.guard.begin(cleared);
         variables.extend(editor::variables_for(cleared.id()));
         match Child::start(&bash.shell, cleared, &variables) {
-            Ok(child) => Ok(Job { bash, description, child, state: State::InCall }),
+            Ok(child) => {
+                Ok(Job { bash, description, child, outcome: Outcome::default(), handed_over: None })
+            }
             Err(error) => {
                 bash.add_reports(self.call, cleared.id(), None);
                 let end = Some(description.end(&Outcome::default()));
@@ -140,7 +138,7 @@ impl OneShot<'_> {
                 self.call.set_output(streams.render(Status::Running).await);
                 self.call.note([Note::HandedOver(saved.name().into())]);
                 self.call.reply().footer = Some((Status::Running, job.child.elapsed()));
-                self.call.set_subject(Watched::Process(saved), false);
+                self.call.set_subject(saved, false);
                 return Ok(());
             }
             // The job's files can't be written, so the call keeps waiting rather than kill the
@@ -150,7 +148,7 @@ impl OneShot<'_> {
         }
 
         let ended = job.child.end(stopped, &mut feeding(&mut streams)).await?;
-        job.state = State::Ended(Outcome::of(&ended));
+        job.outcome = Outcome::of(&ended);
         let Ended { exit, killed, took, stragglers, held } = ended;
         let command = &job.description.command;
         self.call.set_output(streams.render(exit.worst_status(command)).await);
@@ -159,7 +157,7 @@ impl OneShot<'_> {
         {
             self.call.note([note]);
             if let Some(saved) = saved {
-                self.call.set_subject(Watched::Process(saved), false);
+                self.call.set_subject(saved, false);
             }
         }
         match killed {
@@ -195,23 +193,20 @@ impl Job {
         output.write_all(&shown)?;
         let (saved, lock) =
             SavedJob::handed_over(&self.description, self.child.leader(), path, shown.len())?;
-        self.state = State::HandedOver(HandedOver { saved: saved.clone(), lock, output });
+        self.handed_over = Some(HandedOver { saved: saved.clone(), lock, output });
         Ok(saved)
     }
 }
 
 impl backend::Job for Job {
     fn has_ended(&self) -> bool {
-        !matches!(self.state, State::HandedOver(_))
+        self.handed_over.is_none()
     }
 
     async fn end(self, shutdown: &CancellationToken) -> Option<End> {
-        let Self { bash, description, mut child, state } = self;
-        let HandedOver { saved, lock, mut output } = match state {
-            // Waiting for bash failed, and dropping `child` kills it.
-            State::InCall => return Some(description.end(&Outcome::default())),
-            State::Ended(outcome) => return Some(description.end(&outcome)),
-            State::HandedOver(handed_over) => handed_over,
+        let Self { bash, description, mut child, outcome, handed_over } = self;
+        let Some(HandedOver { saved, lock, mut output }) = handed_over else {
+            return Some(description.end(&outcome));
         };
         let (mut room, mut is_whole) = (bash.spills.file_cap(), true);
         let mut append = |_, bytes: &[u8]| {

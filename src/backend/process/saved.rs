@@ -17,11 +17,12 @@ use super::child::Ended;
 use super::editor;
 use crate::audit::{Reason, Recorded};
 use crate::backend::exit::Exit;
-use crate::backend::{self, End, tmux};
+use crate::backend::{self, End, Watched, tmux};
 use crate::gate::Cleared;
 use crate::os::private_folder::{Lock, PrivateFolder};
 use crate::os::stamp::is_older;
 use crate::os::{now, processes};
+use crate::reply::Note;
 
 const ROOT: &str = "jobs";
 const PREFIX: &str = "job-";
@@ -206,20 +207,8 @@ impl SavedJob {
         }
     }
 
-    pub fn name(&self) -> &str {
-        self.folder.name()
-    }
-
-    pub fn id(&self) -> Option<String> {
-        (!self.info.is_left_behind).then(|| self.info.description.id.clone())
-    }
-
     pub fn project(&self) -> &Path {
         self.info.description.project.as_ref()
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.outcome().is_none() && (self.has_server() || !self.pids().is_empty())
     }
 
     /// Those of the job's recorded processes that are still alive.
@@ -283,18 +272,6 @@ impl SavedJob {
         self.folder.has(OUTPUT_CUT)
     }
 
-    pub fn is_unreported(&self) -> bool {
-        self.folder.has(UNREPORTED)
-    }
-
-    pub fn set_unreported(&self, is_unreported: bool) {
-        if is_unreported {
-            let _ = self.folder.write(UNREPORTED, b"");
-        } else {
-            self.folder.delete(UNREPORTED);
-        }
-    }
-
     pub fn delete(&self) {
         // Taking the notes deletes their file.
         editor::take_notes(&self.info.description.id);
@@ -303,6 +280,51 @@ impl SavedJob {
 
     fn save(&self, name: &str, value: &impl Serialize) -> anyhow::Result<()> {
         Ok(self.folder.write(name, &serde_json::to_vec(value)?)?)
+    }
+}
+
+impl Watched for SavedJob {
+    fn key(&self) -> (&Path, u64) {
+        (self.folder.path(), 0)
+    }
+
+    fn name(&self) -> &str {
+        self.folder.name()
+    }
+
+    fn id(&self) -> Option<String> {
+        (!self.info.is_left_behind).then(|| self.info.description.id.clone())
+    }
+
+    fn is_running(&self) -> bool {
+        self.outcome().is_none() && (self.has_server() || !self.pids().is_empty())
+    }
+
+    /// Processes that were left behind have no exit code to report, so their end gets a note only
+    /// if they printed something.
+    fn end_note(&self) -> Option<Note> {
+        let Outcome { exit, reason, .. } = self.outcome().unwrap_or_default();
+        let cause = match reason {
+            Some(Reason::Timeout) => Some("killed after an hour".into()),
+            Some(Reason::Cancelled) => Some("killed when its server stopped".into()),
+            _ => exit.as_ref().and_then(|exit| exit.cause(&self.info.description.command)),
+        };
+        let (name, exit, unread) =
+            (self.name().into(), exit.map(|it| it.code), self.unread_lines());
+        let note = Note::JobEnded { name, exit, cause, unread };
+        (unread > 0 || !self.info.is_left_behind).then_some(note)
+    }
+
+    fn is_unreported(&self) -> bool {
+        self.folder.has(UNREPORTED)
+    }
+
+    fn set_unreported(&self, is_unreported: bool) {
+        if is_unreported {
+            let _ = self.folder.write(UNREPORTED, b"");
+        } else {
+            self.folder.delete(UNREPORTED);
+        }
     }
 }
 

@@ -124,7 +124,7 @@ impl SavedJob {
             sleep(POLL).await;
         }
         call.reply().body = closed(self.name(), command);
-        call.set_subject(Watched::Process(self.clone()), true);
+        call.set_subject(self.clone(), true);
     }
 
     /// The job's row in the list. An ended job has one only until a reply has reported its end.
@@ -148,25 +148,14 @@ impl SavedJob {
         })
     }
 
-    /// The note on a job that has ended unread. Processes that were left behind have no exit code
-    /// to report, so their end gets a note only if they printed something.
-    pub fn end_note(&self) -> Option<Note> {
+    pub(super) fn unread_lines(&self) -> u64 {
         let mut output = self.output(self.shown());
         let (to, mut unread, mut is_mid_line) = (output.offset + MOST_COUNTED, 0, false);
         while let Some(chunk) = output.next(to) {
             unread += newlines(&chunk);
             is_mid_line = !chunk.ends_with(b"\n");
         }
-        unread += u64::from(is_mid_line);
-        let Outcome { exit, reason, .. } = self.outcome().unwrap_or_default();
-        let cause = match reason {
-            Some(Reason::Timeout) => Some("killed after an hour".into()),
-            Some(Reason::Cancelled) => Some("killed when its server stopped".into()),
-            _ => exit.as_ref().and_then(|exit| exit.cause(&self.info.description.command)),
-        };
-        let (name, exit) = (self.name().into(), exit.map(|exit| exit.code));
-        let note = Note::JobEnded { name, exit, cause, unread };
-        (unread > 0 || !self.info.is_left_behind).then_some(note)
+        unread + u64::from(is_mid_line)
     }
 
     /// Waits until the job ends, or `search` matches its output from the offset `from` on.
@@ -240,7 +229,7 @@ impl SavedJob {
             Some(_) if self.is_output_cut() => call.note([Note::JobOutputCut]),
             Some(_) => {}
         }
-        call.set_subject(Watched::Process(self.clone()), !is_running);
+        call.set_subject(self.clone(), !is_running);
         if is_running {
             call.reply().footer = Some((Status::Running, description.elapsed()));
             return;

@@ -32,7 +32,7 @@ mod protocol;
 mod relay;
 mod tools;
 
-pub use client::{Job, Launcher, QueueMode, Terminals, Tmux, is_name_in_use, session_name};
+pub use client::{Launcher, QueueMode, Terminals, Tmux, is_name_in_use, session_name};
 pub use protocol::folder::ROOT as STATE_FOLDER;
 pub use relay::relay;
 pub use tools::{Destination, LONGEST_WAIT, TerminalCall};

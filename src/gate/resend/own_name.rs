@@ -1,40 +1,36 @@
 //! The word by which a command can start forge-bash.
 
-use std::cell::OnceCell;
-
 use crate::guard::effects::Environment;
 use crate::guard::programs::Lookup;
 use crate::os::own_binary::{self, NAME};
 use crate::os::quote;
 use crate::os::search_path::SearchPath;
 
-/// The bare name or a path, worked out only if a refusal names forge-bash, because that reads the disk.
-pub struct OwnName<'a> {
-    shell: TargetShell<'a>,
-    is_on_path: OnceCell<bool>,
-    path: OnceCell<String>,
+/// The bare name or a path. Making one reads the disk.
+pub struct OwnName {
+    /// The bare name starts this binary in the command's shell, and not another installation.
+    is_on_path: bool,
+    path: String,
 }
 
-/// The shell that gets the command.
-enum TargetShell<'a> {
-    With(&'a Environment),
-    /// A terminal starts with the server's `PATH`, followed by a link to this binary.
-    Terminal,
-}
-
-impl<'a> OwnName<'a> {
+impl OwnName {
     /// For a shell with these variables.
-    pub fn with(environment: &'a Environment) -> Self {
-        Self::new(TargetShell::With(environment))
+    pub fn with(environment: &Environment) -> Self {
+        Self::new(SearchPath::parse(environment.get("PATH").unwrap_or_default()), false)
     }
 
-    /// For the shell that forge-bash has set up in a terminal.
+    /// For a terminal, which starts with the server's `PATH`, followed by a link to this binary.
     pub fn in_terminal() -> Self {
-        Self::new(TargetShell::Terminal)
+        Self::new(SearchPath::current(), true)
     }
 
-    fn new(shell: TargetShell<'a>) -> Self {
-        Self { shell, is_on_path: OnceCell::new(), path: OnceCell::new() }
+    fn new(folders: SearchPath, has_link: bool) -> Self {
+        let is_on_path = match own_binary::without_launcher(folders).find(NAME) {
+            Some(found) => own_binary::is_this_binary(&found),
+            None => has_link && !own_binary::is_removed(),
+        };
+        let path = own_binary::existing_path().unwrap_or_else(|_| NAME.into());
+        Self { is_on_path, path: quote::word(&path.to_string_lossy()) }
     }
 
     /// For a command that leaves `PATH` as it is.
@@ -44,28 +40,6 @@ impl<'a> OwnName<'a> {
 
     /// The bare name where that finds this binary, and else its path.
     pub(super) fn word_for(&self, lookup: Lookup) -> &str {
-        if lookup == Lookup::SamePath && *self.is_on_path.get_or_init(|| self.shell.finds_name()) {
-            return NAME;
-        }
-        self.path.get_or_init(|| {
-            let path = own_binary::existing_path().unwrap_or_else(|_| NAME.into());
-            quote::word(&path.to_string_lossy())
-        })
-    }
-}
-
-impl TargetShell<'_> {
-    /// Whether the bare name starts this binary there, and not another installation.
-    fn finds_name(&self) -> bool {
-        let path = match self {
-            Self::With(environment) => {
-                SearchPath::parse(environment.get("PATH").unwrap_or_default())
-            }
-            Self::Terminal => SearchPath::current(),
-        };
-        match own_binary::without_launcher(path).find(NAME) {
-            Some(found) => own_binary::is_this_binary(&found),
-            None => matches!(self, Self::Terminal) && !own_binary::is_removed(),
-        }
+        if lookup == Lookup::SamePath && self.is_on_path { NAME } else { &self.path }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::follow::Sink;
 use super::output::{Cursor, KeptOutput};
 use super::pane::Pane;
 use crate::output::Capture;
@@ -28,6 +27,14 @@ impl Excerpt {
             held_return: false,
             unstored_before: pane.state().unstored,
         }
+    }
+
+    /// Collects the output up to the offset `to`.
+    pub async fn take(&mut self, to: u64) {
+        while let Some(chunk) = self.cursor.next(to).await {
+            self.feed(&chunk);
+        }
+        self.span.end = self.span.end.max(to);
     }
 
     /// The offset up to which output has been collected.
@@ -76,15 +83,5 @@ impl Excerpt {
             }
         }
         self.capture.feed(&plain);
-    }
-}
-
-impl Sink for Excerpt {
-    async fn take(&mut self, _: &Pane, to: u64) -> bool {
-        while let Some(chunk) = self.cursor.next(to).await {
-            self.feed(&chunk);
-        }
-        self.span.end = self.span.end.max(to);
-        false
     }
 }

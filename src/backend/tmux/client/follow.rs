@@ -8,9 +8,11 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
+use super::excerpt::Excerpt;
 use super::pane::Pane;
 use super::question::Asking;
 use super::reaction::SLOWEST_POLL;
+use super::search::PatternSearch;
 use crate::backend::tmux::foreground::Foreground;
 use crate::backend::tmux::protocol::Run;
 use crate::os::processes::Wait;
@@ -45,34 +47,23 @@ pub enum Progress {
     Running(Run),
 }
 
-/// Takes output as it arrives.
-pub trait Sink: Send {
-    /// Takes the output up to the offset `to`. Returns whether the sink has found what it waits
-    /// for.
-    fn take(&mut self, pane: &Pane, to: u64) -> impl Future<Output = bool> + Send;
+/// What takes output as it arrives. A caller that only waits has neither.
+#[derive(Default)]
+pub struct Sinks<'a> {
+    pub excerpt: Option<&'a mut Excerpt>,
+    pub search: Option<&'a mut PatternSearch>,
 }
 
-/// The sink of a caller that only waits.
-impl Sink for () {
-    async fn take(&mut self, _: &Pane, _: u64) -> bool {
-        false
-    }
-}
-
-impl<S: Sink> Sink for Option<S> {
-    async fn take(&mut self, pane: &Pane, to: u64) -> bool {
-        match self {
-            Some(sink) => sink.take(pane, to).await,
+impl Sinks<'_> {
+    /// Takes the output up to the offset `to`. Returns whether the search has a match.
+    pub async fn take(&mut self, pane: &Pane, to: u64) -> bool {
+        if let Some(excerpt) = &mut self.excerpt {
+            excerpt.take(to).await;
+        }
+        match &mut self.search {
+            Some(search) => search.take(pane, to).await,
             None => false,
         }
-    }
-}
-
-impl<A: Sink, B: Sink> Sink for (A, B) {
-    async fn take(&mut self, pane: &Pane, to: u64) -> bool {
-        let first = self.0.take(pane, to).await;
-        let second = self.1.take(pane, to).await;
-        first || second
     }
 }
 
@@ -93,11 +84,11 @@ impl Progress {
 }
 
 impl Pane {
-    /// Feeds the output of `run` to `sink`, which may end the wait too.
+    /// Feeds the output of `run` to `sinks`. A match ends the wait too.
     pub async fn follow(
         &self,
         mut run: Run,
-        sink: &mut impl Sink,
+        sinks: &mut Sinks<'_>,
         wait_for: WaitFor,
         deadline: Instant,
         cancel: &CancellationToken,
@@ -110,7 +101,7 @@ impl Pane {
         loop {
             let state = seen.borrow_and_update().state.clone();
             run = self.run(run.serial).unwrap_or_else(|| run.overtaken(&state));
-            let is_satisfied = sink.take(self, run.end.map_or(state.written, |end| end.to)).await;
+            let has_matched = sinks.take(self, run.end.map_or(state.written, |end| end.to)).await;
             if run.end.is_some() {
                 return Progress::Ended(run);
             }
@@ -125,7 +116,7 @@ impl Pane {
             if state.written != written {
                 (written, paused_since, interval) = (state.written, Instant::now(), FIRST_POLL);
             }
-            if is_satisfied || Instant::now() >= deadline || cancel.is_cancelled() {
+            if has_matched || Instant::now() >= deadline || cancel.is_cancelled() {
                 let waits = self.waits_for_input().await;
                 leaving = Some(if waits { Progress::Waiting(run) } else { Progress::Running(run) });
                 continue;
@@ -143,10 +134,10 @@ impl Pane {
         }
     }
 
-    /// Feeds `sink` what background jobs print, until it has what it waits for or they have ended.
+    /// Feeds `sinks` what background jobs print, until there is a match or they have ended.
     pub async fn follow_jobs(
         &self,
-        sink: &mut impl Sink,
+        sinks: &mut Sinks<'_>,
         deadline: Instant,
         cancel: &CancellationToken,
     ) {
@@ -154,15 +145,15 @@ impl Pane {
         let mut next_poll = Instant::now();
         loop {
             let written = seen.borrow_and_update().state.written;
-            let is_satisfied = sink.take(self, written).await;
-            if is_satisfied || Instant::now() >= deadline || cancel.is_cancelled() {
+            let has_matched = sinks.take(self, written).await;
+            if has_matched || Instant::now() >= deadline || cancel.is_cancelled() {
                 return;
             }
             if Instant::now() >= next_poll {
                 if self.jobs().await == 0 {
                     // The jobs' last output may not have reached the relay yet.
                     self.sync().await;
-                    sink.take(self, self.state().written).await;
+                    sinks.take(self, self.state().written).await;
                     return;
                 }
                 next_poll = Instant::now() + SLOWEST_POLL;

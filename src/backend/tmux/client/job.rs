@@ -1,6 +1,7 @@
 //! A command that a server gave to a terminal's shell. Any server may see it end, and the first to
 //! take the journal's lock then writes its `finish` record.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -10,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::pane::Pane;
 use crate::audit::{Reason, Recorded};
 use crate::backend::tmux::protocol::{self, Claim, Journal, JournalEntry, Phase, Stage, folder};
-use crate::backend::{self, End, LAST_OUTPUT};
+use crate::backend::{self, End, LAST_OUTPUT, Watched};
 use crate::reply::Note;
 
 #[derive(Clone)]
@@ -116,22 +117,25 @@ impl backend::Job for Job {
     }
 }
 
-impl Job {
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.pane.folder == other.pane.folder && self.serial == other.serial
+impl Watched for Job {
+    fn key(&self) -> (&Path, u64) {
+        (self.pane.folder.path(), self.serial)
     }
 
-    pub fn name(&self) -> &str {
+    fn is_running(&self) -> bool {
+        !backend::Job::has_ended(self)
+    }
+
+    fn name(&self) -> &str {
         &self.pane.name
     }
 
-    pub fn id(&self) -> Option<String> {
+    fn id(&self) -> Option<String> {
         let entry = JournalEntry::read(&self.pane.folder)?;
         (entry.serial == self.serial).then_some(entry.id)
     }
 
-    /// The note on a command that has ended since a reply left it running.
-    pub fn end_note(&self) -> Option<Note> {
+    fn end_note(&self) -> Option<Note> {
         let run = self.pane.link.seen().own_run(self.serial)?;
         let end = run.end?;
         let entry = self.pane.entry_for(run);
@@ -140,11 +144,11 @@ impl Job {
         Some(Note::JobEnded { name: self.pane.name.clone(), exit: end.exit, cause, unread })
     }
 
-    pub fn is_unreported(&self) -> bool {
+    fn is_unreported(&self) -> bool {
         self.pane.unreported().is_some_and(|job| job.serial == self.serial)
     }
 
-    pub fn set_unreported(&self, is_unreported: bool) {
+    fn set_unreported(&self, is_unreported: bool) {
         if is_unreported {
             let _ = self.pane.folder.write(folder::UNREPORTED, self.serial.to_string().as_bytes());
         } else if self.is_unreported() {

@@ -27,7 +27,7 @@ mod unshown;
 mod variables;
 
 pub use excerpt::Excerpt;
-pub use follow::{Progress, Sink, WaitFor};
+pub use follow::{Progress, Sinks, WaitFor};
 pub use job::Job;
 pub use launch::Launcher;
 pub use name::session_name;

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use regex::Regex;
 
-use super::follow::Sink;
 use super::output::{Cursor, KeptOutput};
 use super::pane::Pane;
 use crate::backend::read::Search;
@@ -26,10 +25,9 @@ impl PatternSearch {
         self.cursor.look_back(masker);
         self.search.found
     }
-}
 
-impl Sink for PatternSearch {
-    async fn take(&mut self, pane: &Pane, to: u64) -> bool {
+    /// Searches the output up to the offset `to`. Returns whether there is a match.
+    pub async fn take(&mut self, pane: &Pane, to: u64) -> bool {
         let mut has_new_output = false;
         while self.search.found.is_none()
             && let Some(chunk) = self.cursor.next(to).await

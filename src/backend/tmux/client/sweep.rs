@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::job::Job;
 use super::pane::Pane;
 use super::terminals::Terminals;
 use crate::backend::tmux::protocol::{self, Journal, PrivateFolder, Stage, State, folder};
@@ -15,17 +16,24 @@ pub fn is_name_in_use(name: &str) -> bool {
 }
 
 impl Terminals {
-    /// The shells in which an earlier server left a command without its `finish` record, or
-    /// without a reply that reports its end.
-    pub async fn left_unfinished(&self) -> Vec<Arc<Pane>> {
-        let mut panes = Vec::new();
+    /// Takes over from earlier servers. Returns the commands that have no `finish` record, and
+    /// those of this project whose end no reply has reported.
+    pub async fn resume(&self) -> (Vec<Job>, Vec<Job>) {
+        let (mut unrecorded, mut unreported) = (Vec::new(), Vec::new());
         for shell in self.shell_folders() {
             let is_unrecorded = Journal::head(&shell).is_some_and(|it| it.0 != Stage::Finished);
-            if is_unrecorded || (self.is_own(&shell) && shell.has(folder::UNREPORTED)) {
-                panes.extend(Pane::open(&self.tmux, &shell).await);
+            let is_unreported = self.is_own(&shell) && shell.has(folder::UNREPORTED);
+            if (is_unrecorded || is_unreported)
+                && let Ok(pane) = Pane::open(&self.tmux, &shell).await
+            {
+                if let Ok(typing) = pane.lock_typing().await {
+                    typing.withdraw_abandoned();
+                }
+                unrecorded.extend(pane.unrecorded());
+                unreported.extend(pane.unreported().filter(|_| is_unreported));
             }
         }
-        panes
+        (unrecorded, unreported)
     }
 
     /// The names of this project's terminals in which a command or a background job runs.

@@ -45,28 +45,17 @@ pub struct Opened {
 }
 
 impl Terminals {
-    pub fn new(tmux: Tmux, launcher: Launcher, default_name: Option<String>) -> Self {
+    pub fn new(tmux: Arc<Tmux>, launcher: Launcher, default_name: Option<String>) -> Self {
         let environment =
             Arc::new(launcher.home().map(|home| ("HOME", home)).into_iter().collect());
-        Self {
-            tmux: Arc::new(tmux),
-            launcher,
-            environment,
-            default_name,
-            terminals: Mutex::default(),
-        }
+        Self { tmux, launcher, environment, default_name, terminals: Mutex::default() }
     }
 
     /// The terminals of the project around `directory`, whose new shells start there.
     pub fn moved_to(&self, directory: &Path) -> Self {
         let (directory, project) = (directory.into(), project::root(directory).into());
-        Self {
-            tmux: self.tmux.clone(),
-            launcher: Launcher { directory, project, ..self.launcher.clone() },
-            environment: self.environment.clone(),
-            default_name: self.default_name.clone(),
-            terminals: Mutex::default(),
-        }
+        let launcher = Launcher { directory, project, ..self.launcher.clone() };
+        Self::new(self.tmux.clone(), launcher, self.default_name.clone())
     }
 
     pub fn guard(&self) -> &RuntimeGuard {

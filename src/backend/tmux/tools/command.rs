@@ -8,11 +8,11 @@ use tokio::time::Instant;
 
 use super::{SHORT_WAIT, TerminalCall};
 use crate::backend::tmux::client::{
-    Excerpt, Job, Prepared, Progress, Prompt, Sink, Submission, Target, WaitFor,
+    Excerpt, Job, Prepared, Progress, Prompt, Submission, Target, WaitFor,
 };
 use crate::backend::tmux::foreground::Foreground;
 use crate::backend::tmux::input::{Recipient, require_finished};
-use crate::backend::{self, Backend, Job as _, NotStarted, Watched};
+use crate::backend::{self, Backend, Job as _, NotStarted};
 use crate::gate::{Cleared, Request};
 use crate::reply::{Busy, Failure, Note, Status};
 
@@ -116,7 +116,7 @@ impl<'call> TerminalCall<'call> {
         if reason == Busy::QuestionNotShown {
             let capture = self.formatter.capture("terminal");
             let mut question = Excerpt::new(&pane, &self.output, &pane.unshown(), capture);
-            question.take(&pane, state.written).await;
+            question.take(state.written).await;
             self.render(question, 0, state.running().map(Progress::Waiting)).await;
         }
         let program = foreground.filter(|it| !it.is_own_shell).map(|it| it.command_line);
@@ -173,7 +173,7 @@ impl Backend for AtPrompt<'_, '_> {
         let Some(run) = job.pane.run(job.serial).filter(|&run| job.pane.is_own_run(run)) else {
             terminal.call.note([Note::SlowToStart]);
             terminal.call.reply().footer = Some((Status::Running, Duration::ZERO));
-            terminal.call.set_subject(Watched::Terminal(job.clone()), false);
+            terminal.call.set_subject(job.clone(), false);
             return Ok(());
         };
         let is_shortest_wait = deadline <= Instant::now() + SHORTEST_WAIT;

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::{SHORT_WAIT, TerminalCall};
 use crate::audit::Event;
 use crate::backend::read::without_echo;
-use crate::backend::tmux::client::{Pane, Progress, WaitFor};
+use crate::backend::tmux::client::{Pane, Progress, Sinks, WaitFor};
 use crate::backend::tmux::input::{CheckedInput, Echo, Input, Recipient, key_text};
 use crate::backend::tmux::protocol::Run;
 use crate::reply::{Failure, Note};
@@ -81,7 +81,9 @@ impl TerminalCall<'_> {
             if still_reads {
                 let (wait_for, deadline) =
                     (wait_for(sent_at), deadline.max(Instant::now() + SHORT_WAIT));
-                self.pane.follow(run, &mut (), wait_for, deadline, &self.call.cancel).await;
+                self.pane
+                    .follow(run, &mut Sinks::default(), wait_for, deadline, &self.call.cancel)
+                    .await;
                 let now = self.pane.foreground().await;
                 still_reads = now.is_some_and(|now| now.pid == reader.pid && now.reads());
             }
@@ -107,7 +109,9 @@ impl TerminalCall<'_> {
         if echo.by_editor || modes.full_screen {
             // Where the answer starts is known only afterwards.
             self.place.starts_waiting();
-            self.pane.follow(run, &mut (), wait_for, deadline, &self.call.cancel).await;
+            self.pane
+                .follow(run, &mut Sinks::default(), wait_for, deadline, &self.call.cancel)
+                .await;
             deadline = Instant::now();
         }
         let modes = self.pane.state().modes;

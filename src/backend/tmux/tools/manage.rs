@@ -1,11 +1,11 @@
-//! `list_terminals`, `close_terminal`, and what a starting server takes over.
+//! `list_terminals` and `close_terminal`.
 
 use std::sync::Arc;
 
 use super::Turn;
 use crate::backend::tmux::client::{Job, Pane, Terminals, Window, close_window};
 use crate::backend::tmux::protocol::{self, Run};
-use crate::backend::{Listed, Watched, closed, quoted};
+use crate::backend::{Listed, closed, quoted};
 use crate::reply::{Failure, show};
 
 impl Terminals {
@@ -19,22 +19,6 @@ impl Terminals {
             listed.push(Listed { name: window.session, other_project, state });
         }
         Ok(listed)
-    }
-
-    /// Takes over from earlier servers. Returns the commands that have no `finish` record, and
-    /// those of this project whose end no reply has reported.
-    pub async fn resume(&self) -> (Vec<Job>, Vec<Watched>) {
-        let (mut unrecorded, mut unreported) = (Vec::new(), Vec::new());
-        for pane in self.left_unfinished().await {
-            if let Ok(typing) = pane.lock_typing().await {
-                typing.withdraw_abandoned();
-            }
-            unrecorded.extend(pane.unrecorded());
-            if self.is_own(&pane.folder) {
-                unreported.extend(pane.unreported().map(Watched::Terminal));
-            }
-        }
-        (unrecorded, unreported)
     }
 
     /// Closes the idle terminals of deleted projects, and deletes the files of closed ones. Returns
@@ -82,7 +66,7 @@ impl Turn<'_> {
         };
         let command = pane.running_command(pane.foreground().await.as_ref());
         if let Some(run) = pane.state().running() {
-            call.set_subject(Watched::Terminal(pane.job(run.serial)), true);
+            call.set_subject(pane.job(run.serial), true);
         }
         place.dismiss_earlier();
         pane.close().await.map_err(Failure::other)?;

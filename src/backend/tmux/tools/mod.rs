@@ -13,12 +13,12 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::client::{
-    Excerpt, Job, KeptOutput, Opened, Pane, Progress, QueueMode, QueuePlace, Terminal, Terminals,
-    WaitFor, onward,
+    Excerpt, Job, KeptOutput, Opened, Pane, Progress, QueueMode, QueuePlace, Sinks, Terminal,
+    Terminals, WaitFor, onward,
 };
 use super::protocol::{JournalEntry, Run};
+use crate::backend::Call;
 use crate::backend::stand_ins::LatestCommand;
-use crate::backend::{Call, Watched};
 use crate::output::Formatter;
 use crate::reply::{Failure, Note, Status};
 pub use command::{Destination, LONGEST_WAIT};
@@ -167,7 +167,8 @@ impl TerminalCall<'_> {
         let (pane, capture) = (self.pane.clone(), self.formatter.capture("terminal"));
         let mut excerpt = Excerpt::new(&pane, &self.output, &[onward(from)], capture);
         self.place.starts_waiting();
-        let progress = pane.follow(run, &mut excerpt, wait_for, deadline, &self.call.cancel).await;
+        let mut sinks = Sinks { excerpt: Some(&mut excerpt), search: None };
+        let progress = pane.follow(run, &mut sinks, wait_for, deadline, &self.call.cancel).await;
         self.render(excerpt, from, Some(progress)).await;
         progress
     }
@@ -215,7 +216,7 @@ impl TerminalCall<'_> {
         let has_ended = matches!(progress, Progress::Ended(_));
         call.reply().footer = status.map(|status| (status, run.took()));
         if self.pane.is_own_run(run) {
-            call.set_subject(Watched::Terminal(self.pane.job(run.serial)), has_ended);
+            call.set_subject(self.pane.job(run.serial), has_ended);
         }
         if !has_ended {
             let is_redirected = self.pane.entry_for(run).is_some_and(|entry| entry.redirected);

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::TerminalCall;
 use crate::backend::read::{DEFAULT_LINES, ReadOptions, report_if_nothing_new, report_match};
-use crate::backend::tmux::client::{Excerpt, PatternSearch, Progress, Sink, WaitFor, onward};
+use crate::backend::tmux::client::{Excerpt, PatternSearch, Progress, Sinks, WaitFor, onward};
 use crate::backend::tmux::input::Typed;
 use crate::backend::tmux::protocol::{Phase, Run};
 use crate::output::LINES_ABOVE;
@@ -52,11 +52,11 @@ impl TerminalCall<'_> {
         // What a full-screen program drew is gone with it.
         pane.mark_shown(&self.output, state.modes.entered_screen..state.modes.left_screen);
         let unshown = pane.unshown();
-        let excerpt =
+        let mut excerpt =
             Excerpt::new(&pane, &self.output, &unshown, self.formatter.capture("terminal"));
-        let search = until.map(|until| PatternSearch::new(until, &self.output, &unshown, ""));
+        let mut search = until.map(|until| PatternSearch::new(until, &self.output, &unshown, ""));
 
-        let mut sinks = (excerpt, search);
+        let mut sinks = Sinks { excerpt: Some(&mut excerpt), search: search.as_mut() };
         let has_matched = sinks.take(&pane, state.written).await;
         let deadline = if has_matched { Instant::now() } else { deadline };
         // If the program shows a question that no reply has shown, the read returns at once.
@@ -66,7 +66,6 @@ impl TerminalCall<'_> {
         let progress = self.wait(latest, &mut sinks, until, deadline).await;
         sinks.take(&pane, pane.state().written).await;
 
-        let (excerpt, search) = sinks;
         // What came before a full-screen program is hidden behind it, and stays new until it ends.
         let modes = pane.state().modes;
         let visible = if modes.full_screen { modes.entered_screen } else { 0 };
@@ -91,7 +90,8 @@ impl TerminalCall<'_> {
         let (from, echo) = self.start_of_answer(latest);
         let mut search =
             until.map(|until| PatternSearch::new(until, &self.output, &[onward(from)], &echo));
-        let progress = self.wait(latest, &mut search, until, deadline).await;
+        let mut sinks = Sinks { excerpt: None, search: search.as_mut() };
+        let progress = self.wait(latest, &mut sinks, until, deadline).await;
 
         let written = pane.state().written;
         let text = pane.lines(lines + LINES_ABOVE).await.map_err(Failure::other)?;
@@ -101,7 +101,7 @@ impl TerminalCall<'_> {
             // to a file.
             let capture = self.formatter.capture("terminal");
             let mut new_output = Excerpt::new(&pane, &self.output, &pane.unshown(), capture);
-            new_output.take(&pane, written).await;
+            new_output.take(written).await;
             self.call.note(new_output.note_on_rest(lines));
         }
         self.mark_shown(0, written);
@@ -138,11 +138,11 @@ impl TerminalCall<'_> {
         (from.max(run.from), repeated.to_owned())
     }
 
-    /// Feeds `sink` until it has a match for `until`, or without one until the command ends or asks.
+    /// Feeds `sinks` until there is a match for `until`, or without one until the command ends or asks.
     async fn wait(
         &self,
         latest: Option<Run>,
-        sink: &mut impl Sink,
+        sinks: &mut Sinks<'_>,
         until: Option<&Regex>,
         deadline: Instant,
     ) -> Option<Progress> {
@@ -151,7 +151,7 @@ impl TerminalCall<'_> {
         let will_wait = run.end.is_none() && deadline > Instant::now();
         let ignores_questions = until.is_some() || (will_wait && pane.waits_for_input().await);
         let wait_for = if ignores_questions { WaitFor::End } else { WaitFor::Question };
-        let progress = pane.follow(run, sink, wait_for, deadline, cancel).await;
+        let progress = pane.follow(run, sinks, wait_for, deadline, cancel).await;
 
         if until.is_none() || !matches!(progress, Progress::Ended(_)) {
             return Some(progress);
@@ -162,9 +162,9 @@ impl TerminalCall<'_> {
         if pane.state().jobs == 0 {
             return Some(progress);
         }
-        pane.follow_jobs(sink, deadline, cancel).await;
+        pane.follow_jobs(sinks, deadline, cancel).await;
         // Other commands may have begun or ended in that time.
         let latest = pane.state().latest()?;
-        Some(pane.follow(latest, sink, WaitFor::End, Instant::now(), cancel).await)
+        Some(pane.follow(latest, sinks, WaitFor::End, Instant::now(), cancel).await)
     }
 }
