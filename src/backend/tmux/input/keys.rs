@@ -70,6 +70,8 @@ fn named(key: &str, application: bool) -> Option<String> {
     let is = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
     if let Some(&(_, number, last)) = SEQUENCES.iter().find(|(names, ..)| is(names)) {
         return Some(match last {
+            _ if modifiers != 0 && is("Home") => format!("\x1b[1;{}H", modifiers + 1),
+            _ if modifiers != 0 && is("End") => format!("\x1b[1;{}F", modifiers + 1),
             _ if modifiers != 0 => format!("\x1b[{number};{}{last}", modifiers + 1),
             '~' => format!("\x1b[{number}~"),
             'A'..='D' if application => format!("\x1bO{last}"),
@@ -104,6 +106,9 @@ mod tests {
             ("C-M-e", "\x1b\x05"),
             ("Up", "\x1b[A"),
             ("C-Left", "\x1b[1;5D"),
+            ("Home", "\x1b[1~"),
+            ("C-Home", "\x1b[1;5H"),
+            ("S-End", "\x1b[1;2F"),
             ("S-Tab", "\x1b[Z"),
             ("pgdn", "\x1b[6~"),
             ("F2", "\x1bOQ"),
