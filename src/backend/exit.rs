@@ -44,6 +44,9 @@ const ANSWER_WITH_1: &[&str] = &[
 /// Wrappers, which pass on the exit code of the program or subcommand that they run.
 const WRAPPERS: &[&str] = &["command", "env", "git", "nice", "sudo", "time", "timeout", "xargs"];
 
+/// The wrappers' options whose value looks like a program's name: `git -C DIR`, `sudo -u USER`.
+const WRAPPERS_OPTIONS: &[&str] = &["-C", "-c", "-g", "-u"];
+
 /// How xargs reports that its program exited non-zero, and that a signal killed it.
 const XARGS_FAILED: i32 = 123;
 const XARGS_KILLED: i32 = 125;
@@ -173,8 +176,8 @@ fn is_failure(stage: &Node, code: i32) -> bool {
 
 /// The first word that is no wrapper, and doesn't look like a wrapper's option or its value.
 fn program<'a>(words: &[&'a str]) -> Option<&'a str> {
-    let follows_c = |at: usize| at > 0 && words[at - 1].eq_ignore_ascii_case("-c");
-    let names = words.iter().enumerate().filter(|&(at, _)| !follows_c(at));
+    let is_value = |at: usize| at > 0 && WRAPPERS_OPTIONS.contains(&words[at - 1]);
+    let names = words.iter().enumerate().filter(|&(at, _)| !is_value(at));
     let mut names = names.filter_map(|(_, word)| word.rsplit('/').next());
     names.find(|name| {
         let is_setting = name.starts_with(|it: char| "-{".contains(it) || it.is_ascii_digit());

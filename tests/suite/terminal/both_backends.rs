@@ -92,6 +92,7 @@ fn a_failure_that_a_pipe_hides_is_named_and_the_exit_code_stays_that_of_bash() {
         ("(set -o pipefail); fail -q | tail -1; true", "", 0),
         ("yes | head -0", "", 0),
         ("grep none /dev/null | tail -1", "", 0),
+        ("env -u NAME grep none /dev/null | tail -1", "", 0),
         ("echo a > a; diff a /dev/null | head -0", "", 0),
         ("true | fail", "", 2),
     ];
