@@ -119,8 +119,12 @@ fn say(line: impl Display) {
 }
 
 /// As [`say`], on stderr.
+fn tell(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
 fn warn(message: impl Display) {
-    let _ = writeln!(io::stderr(), "forge-bash: {message:#}");
+    tell(format!("forge-bash: {message:#}"));
 }
 
 /// An empty variable counts as unset, because client configs often leave one empty.

@@ -1,6 +1,6 @@
 //! `forge-bash serve`: MCP on stdio.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use super::options::{Options, Tools};
@@ -19,7 +19,7 @@ pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
     };
     with_runner(options, async |runner, stop| {
         if io::stdin().is_terminal() {
-            writeln!(io::stderr(), "{HINT}")?;
+            super::tell(HINT);
         }
         runner.resume(options.tools != Tools::Exec);
         mcp::serve(runner, toolsets, stop).await?;

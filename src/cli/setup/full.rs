@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::server::{self, Readers};
 use super::{hook, link_for_hooks};
-use crate::cli::Options;
+use crate::cli::{Options, tell};
 use crate::clients::{self, Addition, Client, Edited, Key, Setting, State};
 use crate::reply::show;
 
@@ -34,15 +34,15 @@ pub fn run(client: &'static Client, options: &Options, only_prints: bool) -> Res
             code = ExitCode::FAILURE;
         }
     }
-    let (state, mut err) = (State::read(client), io::stderr());
+    let state = State::read(client);
     for step in client.left_after_full {
-        writeln!(err, "Left to you: {step}.")?;
+        tell(format!("Left to you: {step}."));
     }
     if let Some(entry) = state.entry().filter(|entry| !client.is_own_file(entry.file)) {
         let file = show::path(entry.file);
-        writeln!(err, "Left to you: {file} has an entry of its own, which wins in this project.")?;
+        tell(format!("Left to you: {file} has an entry of its own, which wins in this project."));
     }
-    warn_of_sandbox(client, &state)?;
+    warn_of_sandbox(client, &state);
     Ok(code)
 }
 
@@ -82,46 +82,43 @@ fn changes(client: &'static Client, options: &Options) -> Result<Vec<Change>> {
 
 /// Makes the change and reports it. Returns whether that has worked.
 fn apply(change: &Change, only_prints: bool) -> Result<bool> {
-    let (path, mut err) = (show::path(&change.path), io::stderr());
+    let path = show::path(&change.path);
     let edited = (!only_prints).then(|| clients::install(&change.path, &change.additions));
     let Some(Ok(edited)) = edited else {
         io::stdout().write_all(clients::alone(&change.additions)?.as_bytes())?;
         match edited {
             Some(Err(error)) => {
-                writeln!(err, "Failed: {path}: {error:#}. Paste the config above into it.")?
+                tell(format!("Failed: {path}: {error:#}. Paste the config above into it."))
             }
-            _ => writeln!(err, "Add this to {path}.")?,
+            _ => tell(format!("Add this to {path}.")),
         }
         return Ok(only_prints);
     };
     let word = if matches!(edited, Edited::Unchanged) { "Already done" } else { "Done" };
     for effect in &change.effects {
-        writeln!(err, "{word}: {effect} ({path}).")?;
+        tell(format!("{word}: {effect} ({path})."));
     }
     if let Edited::Replaced { backup } = edited {
-        writeln!(err, "  The old file is {}.", show::path(&backup))?;
+        tell(format!("  The old file is {}.", show::path(&backup)));
     }
     Ok(true)
 }
 
-fn warn_of_sandbox(client: &Client, state: &State) -> Result<()> {
-    let (name, mut err) = (client.name, io::stderr());
-    writeln!(
-        err,
+fn warn_of_sandbox(client: &Client, state: &State) {
+    let name = client.name;
+    tell(
         "Warning: the sandbox and the deny rules of a client don't reach an MCP server. A command that \
-         goes through forge-bash's tools has all your rights, and only forge-bash's policy stops it."
-    )?;
+         goes through forge-bash's tools has all your rights, and only forge-bash's policy stops it.",
+    );
     for (file, settings) in state.restrictions() {
-        writeln!(err, "  {}", restriction(file, &settings))?;
+        tell(format!("  {}", restriction(file, &settings)));
     }
     if client.hook.is_some() {
-        writeln!(
-            err,
+        tell(format!(
             "To keep them for every command, use only the hooks: `forge-bash setup {name} --remove`, \
              and then `forge-bash setup {name} --hook`."
-        )?;
+        ));
     }
-    Ok(())
 }
 
 fn restriction(file: &Path, settings: &[String]) -> String {

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::Options;
+use super::{Options, tell};
 use crate::clients::{self, Addition, CLIENTS, Client, Edited};
 use crate::guard::policy::Policy;
 use crate::os::home::located;
@@ -89,14 +89,13 @@ pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
     if let Some(line) =
         args.client.passing_variables.filter(|_| args.full || args.write || !args.hook)
     {
-        writeln!(
-            io::stderr(),
+        tell(format!(
             "{} keeps SSH_AUTH_SOCK and tokens from a server. To pass one on, add {line} to the entry.",
             args.client.name
-        )?;
+        ));
     }
     if let Err(error) = try_settings(options) {
-        writeln!(io::stderr(), "No command will run until you mend this: {error:#}")?;
+        tell(format!("No command will run until you mend this: {error:#}"));
     }
     Ok(code)
 }
@@ -121,7 +120,7 @@ fn write_or_print(args: &Args, options: &Options) -> Result<ExitCode> {
         if failed || !args.write {
             io::stdout().write_all(clients::alone(&change.additions)?.as_bytes())?;
         }
-        report(&change, edited)?;
+        report(&change, edited);
     }
     Ok(code)
 }
@@ -135,7 +134,7 @@ fn try_settings(options: &Options) -> Result<()> {
 }
 
 /// Says what came of `change`, and what to do next. `edited` is `None` if it was only printed.
-fn report(change: &Change, edited: Option<Result<Edited>>) -> Result<()> {
+fn report(change: &Change, edited: Option<Result<Edited>>) {
     let path = change.path.display();
     let outcome = match edited {
         None => format!("Add this to {path}."),
@@ -148,16 +147,14 @@ fn report(change: &Change, edited: Option<Result<Edited>>) -> Result<()> {
             format!("{path} was not changed: {error:#}.\nPaste the config above into it.")
         }
     };
-    writeln!(io::stderr(), "{outcome} Next, {}.", change.next)?;
+    tell(format!("{outcome} Next, {}.", change.next));
     if !change.local_paths.is_empty() {
-        writeln!(
-            io::stderr(),
+        tell(format!(
             "It names {}, which a teammate won't have. For a file to commit, install forge-bash on \
              your PATH, and leave out settings that are paths.",
             change.local_paths.join(" and ")
-        )?;
+        ));
     }
-    Ok(())
 }
 
 fn changes(args: &Args, options: &Options) -> Result<Vec<Change>> {

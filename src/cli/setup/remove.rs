@@ -1,12 +1,12 @@
 //! `setup --remove`: takes forge-bash out of the user's files for a client, and out of this project's.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
+use crate::cli::tell;
 use crate::clients::{self, CLIENTS, Client, Edited};
 use crate::reply::show;
 
@@ -30,7 +30,7 @@ pub fn run(client: &Client, file: Option<PathBuf>) -> Result<ExitCode> {
                 format!("{path} was not changed: {error:#}. Take forge-bash out of it yourself.")
             }
         };
-        writeln!(io::stderr(), "{line}")?;
+        tell(line);
     }
     // The innermost goes first, and one that has gained other files stays.
     folders.sort();
@@ -38,18 +38,16 @@ pub fn run(client: &Client, file: Option<PathBuf>) -> Result<ExitCode> {
     for other in CLIENTS.iter().filter(|other| other.name != client.name && other.is_installed()) {
         for file in other.files().iter().filter(|file| changed.contains(file)) {
             let (name, file) = (other.name, show::path(file));
-            writeln!(
-                io::stderr(),
+            tell(format!(
                 "Warning: {name} used {file} too. To keep forge-bash there, set {name} up again."
-            )?;
+            ));
         }
     }
     let is_found = !changed.is_empty() || code != ExitCode::SUCCESS;
     let outcome = if is_found { "Restart" } else { "Nothing of forge-bash was found for" };
-    writeln!(
-        io::stderr(),
+    tell(format!(
         "{outcome} {}. If you set it up in another project too, run this there.",
         client.name
-    )?;
+    ));
     Ok(code)
 }

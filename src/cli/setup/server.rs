@@ -117,7 +117,7 @@ pub fn settings(options: &Options, readers: Readers) -> Result<Vec<Setting>> {
         };
         settings.push(Setting::new(&format!("--{flag}"), value));
     }
-    if options.login {
+    if flags.get_flag("login") || (options.login && readers != Readers::Team) {
         settings.push(Setting::switch("--login"));
     }
     Ok(settings)

@@ -237,3 +237,18 @@ fn remove_names_another_client_that_used_the_same_file() {
     setup(&scratch, "copilot --full");
     assert!(said(&scratch, "vscode --remove").contains("Warning: copilot used "));
 }
+
+#[test]
+fn a_closed_pipe_does_not_stop_setup_between_two_files() {
+    let scratch = Scratch::new();
+    let before = tree(&scratch.path("home"));
+    for (args, is_as_before) in [("claude-code --full", false), ("claude-code --remove", true)] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut setup = setup_command(&scratch, args);
+        assert!(
+            setup.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap().success()
+        );
+        assert_eq!(tree(&scratch.path("home")) == before, is_as_before, "{args}");
+    }
+}

@@ -65,7 +65,8 @@ fn a_file_for_the_team_gets_no_variable_and_setup_names_any_path_in_it() {
     let scratch = Scratch::new();
     let run = |args| {
         let mut command = setup_command(&scratch, args);
-        finish(command.envs([("XDG_CONFIG_HOME", "/c"), ("FORGE_BASH_SESSION", "mine")]), "")
+        command.envs([("FORGE_BASH_SESSION", "mine"), ("FORGE_BASH_LOGIN", "1")]);
+        finish(command.env("XDG_CONFIG_HOME", "/c"), "")
     };
     let ended = run("cursor --trash-dir .trash");
     assert!(ended.stderr.contains(&format!("It names {}, which a", binary())), "{ended:?}");
