@@ -65,6 +65,11 @@ impl Trash {
     /// The trash as seen from the working directory. `trash_dir` is the value of `--trash-dir`.
     pub fn here(trash_dir: Option<&Path>) -> Result<Self> {
         let cwd = home::working_directory().context("cannot find the working directory")?;
+        Self::at(cwd, trash_dir)
+    }
+
+    /// The trash as seen from the directory `cwd`.
+    pub fn at(cwd: PathBuf, trash_dir: Option<&Path>) -> Result<Self> {
         let project = project::root(&cwd);
         let chosen = trash_dir.map(|setting| chosen_folder(setting, project));
         let locations = TrashLocations::new(project, chosen);

@@ -4,7 +4,6 @@ mod diff;
 mod list;
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -12,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, Utc};
 
 use super::time::{local_time, moment};
-use super::{Options, say, warn};
+use super::{Options, say, tell, warn};
 use crate::os::home;
 use crate::os::path::{resolve, resolve_parent};
 use crate::reply::show;
@@ -86,8 +85,10 @@ pub fn run(args: Args, options: &Options) -> Result<ExitCode> {
         say(format!("forgot all that undo kept for {}", show::path(&project.root)));
         return Ok(ExitCode::SUCCESS);
     }
-    // On a full disk the latest changes can't be saved, but the earlier steps can still be read.
-    let _ = restore::look(&store, &project.root);
+    if options.undo().is_some() {
+        // On a full disk the latest changes can't be saved, but the earlier steps can still be read.
+        let _ = restore::look(&store, &project.root);
+    }
     let is_elsewhere = options.directory.is_some() && !cwd.starts_with(&project.root);
     let selection = select(&args, &store, &project, if is_elsewhere { &directory } else { &cwd })?;
     if args.list {
@@ -245,7 +246,7 @@ fn undo(
 }
 
 fn move_to_trash(path: &Path, root: &Path, options: &Options) -> Result<()> {
-    let trash = Trash::here(options.trash_dir.as_deref())?;
+    let trash = Trash::at(root.into(), options.trash_dir.as_deref())?;
     let Operand::At(found) = trash.examine(path)? else {
         anyhow::bail!("it can be neither kept nor trashed")
     };
@@ -298,6 +299,6 @@ fn command_text(selection: &Selection, root: &Path, args: &Args) -> String {
 fn warn_of_each(lines: impl ExactSizeIterator<Item = String>) {
     let more = lines.len().checked_sub(MAX_LISTED).filter(|more| *more > 0);
     for line in lines.take(MAX_LISTED).chain(more.map(|more| format!("and {more} more"))) {
-        let _ = writeln!(io::stderr(), "  {}", show::visible(&line));
+        tell(format!("  {}", show::visible(&line)));
     }
 }

@@ -167,3 +167,20 @@ fn a_damaged_copy_is_never_put_back() {
     assert_eq!(place.snapshot().len(), 1);
     assert_eq!(place.read("f"), "later\n");
 }
+
+#[test]
+fn a_forced_undo_from_elsewhere_uses_the_trash_of_the_files_project() {
+    let place = Place::new("echo 1 > grown");
+    Agent::Run(&place).run("echo 2 > grown");
+    place.sh("truncate -s 18M grown; cd ../home; forge-bash undo 1 --force --directory ../project");
+    assert!(place.sh("forge-bash trash --list").contains("grown"));
+}
+
+#[test]
+fn with_undo_off_a_list_copies_nothing() {
+    let place = Place::new("echo 1 > file");
+    Agent::Run(&place).run("echo 2 > file");
+    place.sh("echo 3 > file");
+    assert_eq!(place.undoes(&["--list", "--json", "--undo", "off"]).lines().count(), 1);
+    assert_eq!(place.steps().len(), 2);
+}
