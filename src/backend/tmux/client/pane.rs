@@ -145,14 +145,6 @@ impl Pane {
         processes::directory(pid).or_else(canonical).unwrap_or_else(|| directory.into())
     }
 
-    /// The working directory of the program that would get input.
-    pub async fn directory_of(&self, foreground: &Foreground) -> PathBuf {
-        match foreground.directory.clone() {
-            Some(directory) => directory,
-            None => self.tmux.directory(&self.state().pane).await.unwrap_or(self.directory()),
-        }
-    }
-
     /// Where a shell that has ended was last.
     pub fn last_directory(&self) -> Option<PathBuf> {
         let known = [self.folder.read(folder::DIRECTORY), self.state().directory.into_bytes()];

@@ -58,7 +58,8 @@ impl Recipient {
         let delivery = Delivery { input, treatment, reader: &self.reader, modes };
         delivery.require_possible().map_err(Failure::not_sent)?;
 
-        let cwd = pane.directory_of(&self.reader).await;
+        // The directory of another user's program is hidden, and is most likely the shell's.
+        let cwd = self.reader.directory.clone().unwrap_or_else(|| pane.directory());
         let mut typed = Typed::read(pane);
         typed.address(self.run.serial, (pid, modes.full_screen));
         let mut commands = None;

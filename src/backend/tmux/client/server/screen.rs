@@ -1,6 +1,4 @@
-//! Reads what tmux knows of a pane: its text as a person sees it, and its directory.
-
-use std::path::PathBuf;
+//! Reads a pane's text as a person sees it.
 
 use super::Tmux;
 
@@ -26,12 +24,6 @@ impl Tmux {
     /// The screen as it looks, cut to its last `count` rows.
     pub async fn screen(&self, pane: &str, count: usize) -> anyhow::Result<String> {
         Ok(last_lines(&self.run(&[&["capture-pane", "-p", "-t", pane]]).await?, count))
-    }
-
-    /// The working directory of the program in the foreground.
-    pub async fn directory(&self, pane: &str) -> Option<PathBuf> {
-        let path = self.describe(pane, "#{pane_current_path}").await.ok()?;
-        Some(PathBuf::from(path)).filter(|path| path.is_absolute())
     }
 }
 
