@@ -98,7 +98,7 @@ pub struct History {
     /// Keyed by a number that rises with each `start` record.
     open: BTreeMap<u64, OpenCommand>,
     by_id: HashMap<String, u64>,
-    /// The open command of each terminal session.
+    /// The open command of each terminal session, for input and signals that name no `parent`.
     by_session: HashMap<String, u64>,
     next_number: u64,
     /// [`Self::visit_unfinished`] has visited the commands with a lower number.
@@ -121,7 +121,7 @@ impl OpenCommand {
 }
 
 impl History {
-    /// Takes what the record with this `id` says, and returns the activities that are now complete.
+    /// Takes what a record says about the command `id`, and returns the activities that are now complete.
     pub fn add(&mut self, id: Option<String>, mut activity: Activity) -> Vec<Activity> {
         match (id, &activity.outcome) {
             (Some(id), Outcome::Unfinished) => self.start(id, activity),
@@ -133,9 +133,11 @@ impl History {
                 (open.command.outcome, open.command.ms) = (activity.outcome, activity.ms);
                 return open.into_activities();
             }
-            (_, Outcome::Input { .. } | Outcome::Signal) => {
-                let session = activity.session.as_ref();
-                let number = session.and_then(|session| self.by_session.get(session));
+            (id, Outcome::Input { .. } | Outcome::Signal) => {
+                let number = match id {
+                    Some(id) => self.by_id.get(&id),
+                    None => activity.session.as_ref().and_then(|it| self.by_session.get(it)),
+                };
                 let Some((number, open)) =
                     number.and_then(|number| Some((*number, self.open.get_mut(number)?)))
                 else {

@@ -22,6 +22,8 @@ pub struct Record {
     #[serde(deserialize_with = "timestamp")]
     pub ts: DateTime<Utc>,
     pub id: Option<String>,
+    /// The id of the command that got this input or signal, or in which this step was blocked.
+    pub parent: Option<String>,
     pub tool: Option<String>,
     pub command: Option<String>,
     pub cwd: Option<String>,

@@ -68,6 +68,9 @@ pub enum Event<'a> {
     /// Text or keys sent to a running program.
     Input {
         session: &'a str,
+        /// The id of the running command, unless a person entered it. Other projects have terminals
+        /// of the same name, so `session` doesn't tell.
+        parent: Option<&'a str>,
         command: &'a str,
         program: &'a str,
         #[serde(serialize_with = "lossy")]
@@ -79,6 +82,7 @@ pub enum Event<'a> {
     },
     Signal {
         session: &'a str,
+        parent: Option<&'a str>,
         signal: &'a str,
     },
     Policy {

@@ -95,7 +95,9 @@ impl SavedJob {
         };
         let was_running = self.is_running();
         if was_running {
-            call.record(Event::Signal { session: self.name(), signal: signal.name }).await;
+            let (session, id) = (self.name(), self.id());
+            call.record(Event::Signal { session, parent: id.as_deref(), signal: signal.name })
+                .await;
             processes::signal_sessions(&self.sessions(), &[number]);
             self.wait(call, WIND_DOWN, None, 0).await;
         }

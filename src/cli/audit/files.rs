@@ -51,7 +51,8 @@ impl Files {
                 }
             }
             (EventKind::Input, _) if is_match && record.checked => {
-                let id = record.session.as_ref().and_then(|it| self.in_session.get(it));
+                let latest = record.session.as_ref().and_then(|it| self.in_session.get(it));
+                let id = record.parent.as_ref().or(latest);
                 match id.and_then(|id| self.open.get_mut(id)) {
                     Some(records) => records.push(record),
                     None => self.add_named_paths(vec![record]),

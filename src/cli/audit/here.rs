@@ -22,10 +22,13 @@ impl Here {
 
     /// Whether `record` comes from the project's server, or is about a command that ran in it.
     pub fn matches(&mut self, record: &Record) -> bool {
-        let Record { id, session, .. } = record;
+        let Record { id, parent, session, .. } = record;
         let Some(cwd) = &record.cwd else {
-            return id.as_ref().is_some_and(|id| self.running.remove(id))
-                || session.as_ref().is_some_and(|session| self.sessions.contains(session));
+            return match (id, parent) {
+                (Some(id), _) => self.running.remove(id),
+                (None, Some(parent)) => self.running.contains(parent),
+                (None, None) => session.as_ref().is_some_and(|it| self.sessions.contains(it)),
+            };
         };
         let is_here = self.project.holds(Path::new(cwd))
             || record.project.as_ref().is_some_and(|root| Path::new(root) == self.project.root());

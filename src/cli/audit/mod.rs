@@ -146,9 +146,10 @@ fn each_activity(
     };
     // A command that started before `--until` gets its result from a record that may come later.
     records.each(|record, _| match Activity::of(&record) {
-        Some(activity) if filter.matches_ignoring_until(record.ts, &activity.text) => {
-            history.add(record.id, activity).iter().try_for_each(&mut visit_matching)
-        }
+        Some(activity) if filter.matches_ignoring_until(record.ts, &activity.text) => history
+            .add(record.id.or(record.parent), activity)
+            .iter()
+            .try_for_each(&mut visit_matching),
         _ => Ok(()),
     })?;
     Ok(history.visit_unfinished(visit_matching)?)

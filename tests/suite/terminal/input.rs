@@ -163,7 +163,8 @@ fn where_it_cannot_be_told_whether_a_program_reads_text_is_input_only_after_a_qu
     let hide = "import ctypes; getattr(ctypes.CDLL(None), 'prctl', max)(4, 0)";
     let program = "print('up'); input(); print(input('name: ') * 2)";
     place.write("project/hidden.py", format!("{hide}\n{program}"));
-    agent.launch("python3 hidden.py");
+    place.write("project/sub/file", "");
+    agent.launch("cd sub; python3 ../hidden.py");
     agent.await_text("up");
     assert_refused(&agent.call("execute_command", json!({"command": "stamp"})), "send_keys");
 
@@ -171,6 +172,8 @@ fn where_it_cannot_be_told_whether_a_program_reads_text_is_input_only_after_a_qu
     agent.await_text("name: ");
     assert_sent_to_python(&agent.enter("ab"), "abab");
     assert!(!place.is_marked());
+    // The program's own directory is hidden too, and the shell's is the best guess.
+    assert_eq!(place.records("input")[1]["cwd"], format!("{}/sub", place.project()));
 }
 
 #[test]
@@ -229,4 +232,22 @@ fn what_a_nested_shell_is_told_to_write_is_on_record() {
     assert_eq!([&inputs[0]["writes"], &inputs[1]["writes"]], [&json!([a, b]), &json!([c])]);
     let listed = place.cli(&["audit", "--files"]).stdout;
     assert!(listed.contains(&format!("{b}  touch a\\necho > b\n")), "{listed}");
+}
+
+#[test]
+fn audit_tells_apart_the_input_to_two_projects_terminals_of_one_name() {
+    let place = Place::new();
+    let other = place.write("other/file", "");
+    let other = ["--directory", other.parent().unwrap().to_str().unwrap()];
+    let (mut here, mut there) = (place.agent(), Client::initialized(place.server(&other)));
+    here.converse("cat -u");
+    there.converse("cat");
+    here.converse("typed here");
+    assert_eq!(here.signal("SIGINT").status(), "exit:130");
+
+    let table = place.cli(&["audit"]).stdout;
+    let texts = table.lines().skip(1).map(|row| row.rsplit("] ").next().unwrap());
+    assert_eq!(Vec::from_iter(texts), ["cat -u", "typed here", "SIGINT", "cat"], "{table}");
+    assert!(place.cli(&["audit", "--here"]).stdout.contains("SIGINT"));
+    assert!(!place.cli(&["audit", "--here", other[0], other[1]]).stdout.contains("SIGINT"));
 }

@@ -137,8 +137,10 @@ impl TerminalCall<'_> {
 
     async fn record_input(&mut self, checked: &CheckedInput, command: &str) {
         if !checked.is_secret() {
+            let id = self.running_id();
             let event = Event::Input {
                 session: &self.terminal.name,
+                parent: id.as_deref(),
                 command,
                 program: &checked.recipient().reader.name,
                 cwd: &checked.cwd,

@@ -110,7 +110,9 @@ impl TerminalCall<'_> {
     }
 
     async fn record_signal(&mut self, signal: Signal) {
-        let event = Event::Signal { session: &self.terminal.name, signal: signal.name };
-        self.call.record(event).await;
+        let (session, id) = (&self.terminal.name, self.running_id());
+        self.call
+            .record(Event::Signal { session, parent: id.as_deref(), signal: signal.name })
+            .await;
     }
 }
