@@ -87,6 +87,12 @@ fn a_bash_that_is_no_login_shell_shows_no_sign_of_it() {
 }
 
 #[test]
+fn a_login_shell_shows_no_sign_of_it_either() {
+    let code = r#"echo 'echo $? ${_##*/} ${!__forge*}' > s; "$BASH" --noprofile -leu s"#;
+    assert_eq!(same_without(Place::new, code), "0 bash\nexit:0");
+}
+
+#[test]
 fn a_bash_that_keeps_bash_env_and_none_of_our_other_variables_starts_quietly() {
     let code = r#"env -i BASH_ENV="${BASH_ENV-}" "$BASH" -uc 'echo hi'"#;
     assert_eq!(same_without(Place::new, code), "hi\nexit:0");
