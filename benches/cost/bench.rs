@@ -87,10 +87,22 @@ pub fn median(mut times: Vec<Duration>) -> Duration {
 
 /// Prints each contender's median, and its ratio to the first one's. They take turns, so that a
 /// change in the machine's load falls on all alike.
-pub fn compare(title: &str, turns: usize, runs: usize, mut contenders: Vec<Contender>) {
+pub fn compare(title: &str, turns: usize, runs: usize, contenders: Vec<Contender>) {
+    compare_after(Duration::ZERO, title, turns, runs, contenders);
+}
+
+/// As [`compare`], with a `pause` before each contender's turn.
+pub fn compare_after(
+    pause: Duration,
+    title: &str,
+    turns: usize,
+    runs: usize,
+    mut contenders: Vec<Contender>,
+) {
     let mut times = vec![Vec::new(); contenders.len()];
     for _ in 0..turns {
         for ((_, work), times) in contenders.iter_mut().zip(&mut times) {
+            std::thread::sleep(pause);
             times.extend((0..runs).map(|_| timed(&mut *work)));
         }
     }

@@ -21,7 +21,7 @@ use peers::Peers;
 #[derive(Parser)]
 struct Args {
     /// What to measure
-    #[arg(default_values = ["calls", "checks", "output", "growth", "runtime", "undo", "secrets"])]
+    #[arg(default_values = ["calls", "pauses", "checks", "output", "growth", "runtime", "undo", "secrets"])]
     parts: Vec<Part>,
     /// Measure the peers too, installing them into this folder with npm and cargo
     #[arg(long, value_name = "DIR")]
@@ -40,6 +40,8 @@ struct Args {
 #[derive(Clone, ValueEnum)]
 enum Part {
     Calls,
+    /// Calls with a pause between them, in a project of 7,000 files
+    Pauses,
     Checks,
     Output,
     Growth,
@@ -60,6 +62,7 @@ fn main() {
         let bench = Bench::new();
         match part {
             Part::Calls => round_trips::calls(&bench, peers.as_ref()),
+            Part::Pauses => round_trips::calls_after_pauses(&bench),
             Part::Checks => checks::in_process(&bench, args.corpus.as_deref(), peers.as_ref()),
             Part::Output => round_trips::output_rate(&bench),
             Part::Growth => growth::all(&bench),

@@ -1,10 +1,13 @@
 //! Calls and whole processes, against spawning bash from this same driver.
 
+use std::time::Duration;
+
 use serde_json::json;
 
-use crate::bench::{Bench, Contender, compare, megabytes, output};
+use crate::bench::{Bench, Contender, compare, compare_after, megabytes, output};
 use crate::peers::Peers;
 use crate::server::Server;
+use crate::undo::make_project;
 
 fn floor(bench: &Bench) -> Contender<'static> {
     let mut bash = bench.command("bash");
@@ -43,7 +46,8 @@ fn hook_process<'a>(
     (name, Box::new(run))
 }
 
-pub fn calls(bench: &Bench, peers: Option<&Peers>) {
+/// The floor, and `echo hi` in each backend.
+fn echoes(bench: &Bench) -> Vec<Contender<'static>> {
     let start = || Server::start(&mut bench.forge_bash(&[]));
     let (mut one_shot, mut terminal) = (start(), start());
     let mut calls = vec![floor(bench)];
@@ -55,6 +59,19 @@ pub fn calls(bench: &Bench, peers: Option<&Peers>) {
         "terminal",
         Box::new(move || assert!(terminal.terminal("echo hi").starts_with("hi\n[exit:0"))),
     ));
+    calls
+}
+
+/// As an agent makes them. Calls that follow each other at once find every cache warm, and skip
+/// the work that is done only now and then.
+pub fn calls_after_pauses(bench: &Bench) {
+    make_project(bench, 7_000);
+    let title = "echo hi after a second's pause, among 7,000 files";
+    compare_after(Duration::from_secs(1), title, 41, 1, echoes(bench));
+}
+
+pub fn calls(bench: &Bench, peers: Option<&Peers>) {
+    let mut calls = echoes(bench);
     if let Some(peers) = peers {
         let mut server = Server::start(&mut peers.one_shot_server(bench));
         let echo =

@@ -1,7 +1,5 @@
 //! What masking adds to a call and to a flood of output, with 30 secrets in `.env`.
 
-use std::time::Duration;
-
 use crate::bench::{Bench, Contender, compare, output};
 use crate::server::Server;
 
@@ -15,8 +13,6 @@ pub fn all() {
     bench.write("project/.env", secrets);
     bench.write("project/source", "    let token = get_token(&request)?;\n".repeat(200));
     bench.write("keep-all.yaml", "version: 1\naudit: {redact: []}\n");
-    // A file that has only just been written is read again in each call.
-    std::thread::sleep(Duration::from_secs(3));
 
     let mut off =
         Server::start(&mut bench.forge_bash(&["--mask", "off", "--policy", "../keep-all.yaml"]));

@@ -71,7 +71,7 @@ fn git(bench: &Bench, arguments: &str) -> Command {
 }
 
 /// A repository in which all is committed.
-fn make_project(bench: &Bench, files: usize) {
+pub fn make_project(bench: &Bench, files: usize) {
     let mut random = fastrand::Rng::with_seed(1);
     for file in 0..files {
         let number = file / FILES_IN_FOLDER;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::dotenv;
+use super::listings::Listings;
 use crate::os::home;
 use crate::os::stamp::Stamp;
 
@@ -17,10 +18,8 @@ const LARGEST_FILE: u64 = 1 << 20;
 /// This many of the folders that commands have used are looked at in each call.
 const MOST_FOLDERS: usize = 8;
 
-/// The search below a project's root goes this deep, and reads this many names at most.
+/// The search below a project's root goes this deep.
 const DEEPEST: usize = 4;
-const MOST_ENTRIES: usize = 10_000;
-const SKIPPED_FOLDERS: [&str; 5] = ["node_modules", "target", "vendor", "venv", "__pycache__"];
 
 /// After a search, the next waits this many times as long as it took, unless a text mentions `.env`.
 const SEARCH_PAUSE_FACTOR: u32 = 200;
@@ -31,7 +30,8 @@ pub struct EnvFiles {
     /// `None` if the search is due.
     next_search: Option<Instant>,
     /// The latest first.
-    folders: VecDeque<(PathBuf, Stamp)>,
+    folders: VecDeque<PathBuf>,
+    listings: Listings,
     files: BTreeMap<PathBuf, EnvFile>,
 }
 
@@ -52,10 +52,9 @@ impl EnvFiles {
         let above = cwd.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
         let used: Vec<_> = [root, cwd].into_iter().chain(above).take(MOST_FOLDERS).collect();
         for folder in used {
-            let at = self.folders.iter().position(|(known, _)| known == folder);
-            let known = at.and_then(|at| self.folders.remove(at));
-            is_new |= known.is_none();
-            self.folders.push_front(known.unwrap_or_else(|| (folder.into(), Stamp::default())));
+            is_new |= !self.folders.iter().any(|known| known == folder);
+            self.folders.retain(|known| known != folder);
+            self.folders.push_front(folder.into());
         }
         self.folders.truncate(MOST_FOLDERS);
         for path in named_in(command).take(MOST_FOLDERS) {
@@ -73,10 +72,8 @@ impl EnvFiles {
     /// Reads what has changed. Returns whether any assignment has.
     pub fn update(&mut self) -> bool {
         let mut listed = Vec::new();
-        for (folder, seen) in &mut self.folders {
-            if seen.renew(folder) {
-                listed.extend(search(folder, 0));
-            }
+        for folder in &self.folders {
+            listed.extend(self.listings.search(folder, 0));
         }
         let began = Instant::now();
         if let Some(root) = &self.root
@@ -84,7 +81,7 @@ impl EnvFiles {
             // A home folder is no project, and macOS asks the user before it lists one's subfolders.
             && !home::folder().starts_with(root)
         {
-            listed.extend(search(root, DEEPEST));
+            listed.extend(self.listings.search(root, DEEPEST));
             self.next_search = Some(Instant::now() + began.elapsed() * SEARCH_PAUSE_FACTOR);
         }
         for path in listed {
@@ -129,30 +126,6 @@ pub fn is_env_file(path: &Path) -> bool {
     [".env.", ".env-", ".env_", "env.example", "env.sample"].iter().any(|it| name.starts_with(it))
         || name.ends_with(".env")
         || [".envrc", ".dev.vars"].contains(&name)
-}
-
-/// The `.env` files in `top` and up to `deepest` levels below it, the nearest first.
-fn search(top: &Path, deepest: usize) -> Vec<PathBuf> {
-    let mut folders = VecDeque::from([(top.to_owned(), 0)]);
-    let (mut files, mut room) = (Vec::new(), MOST_ENTRIES);
-    while room > 0
-        && let Some((folder, depth)) = folders.pop_front()
-    {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(room) {
-            room -= 1;
-            let name = entry.file_name();
-            if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                files.extend(is_env_file(name.as_ref()).then(|| entry.path()));
-            } else if depth < deepest && !is_skipped(&name.to_string_lossy()) {
-                folders.push_back((entry.path(), depth + 1));
-            }
-        }
-    }
-    files
-}
-
-fn is_skipped(folder: &str) -> bool {
-    SKIPPED_FOLDERS.contains(&folder) || (folder.starts_with('.') && folder != ".devcontainer")
 }
 
 /// Some password managers serve `.env` through a named pipe, which must not be opened.

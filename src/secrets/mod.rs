@@ -2,7 +2,7 @@
 //!
 //! | File | Its job |
 //! |---|---|
-//! | `sources`, `env_files`, `dotenv` | Collect the known values, from variables and `.env` files |
+//! | `sources`, `env_files`, `listings`, `dotenv` | Collect the known values, from variables and `.env` files |
 //! | `known` | Find those values, also encoded or in part |
 //! | `forms`, `private_key` | Find what its own form gives away |
 //! | `commands` | Find the passwords that only a command's text shows to be such |
@@ -14,6 +14,7 @@ mod dotenv;
 mod env_files;
 mod forms;
 mod known;
+mod listings;
 pub mod marker;
 mod masker;
 mod private_key;
