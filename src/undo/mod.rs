@@ -47,7 +47,7 @@ const MAX_COMMAND_CHARS: usize = 1000;
 /// A scan recurses once for each level of folders.
 const STACK: usize = 16 << 20;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Settings {
     /// The most bytes that the store may take.
     pub limit: u64,
@@ -72,6 +72,7 @@ pub struct Command {
 
 type Task = Box<dyn FnOnce(&mut Recorder) + Send>;
 
+#[derive(Default)]
 pub struct Undo {
     /// `None` with `--undo off`.
     recorder: Option<Arc<Mutex<Recorder>>>,
@@ -104,8 +105,7 @@ impl Undo {
     /// With no settings, undo is off: nothing is looked at, kept or told.
     pub fn new(settings: Option<Settings>) -> Self {
         let recorder = settings.map(|settings| Arc::new(Mutex::new(Recorder::new(settings))));
-        let (tasks, outcomes, last_gap, marker_searches) = Default::default();
-        Self { recorder, tasks, outcomes, last_gap, marker_searches }
+        Self { recorder, ..Self::default() }
     }
 
     pub fn is_on(&self) -> bool {

@@ -15,7 +15,6 @@ use super::look::{Deadlines, Tree};
 use super::plan::{Action, Plan, Planner, Selection};
 use super::state::{Change, Reason, State};
 use super::store::Store;
-use super::store::projects::Project;
 use super::store::steps::{Step, Trigger};
 use crate::os::path::resolve_parent;
 
@@ -41,13 +40,8 @@ pub enum Restored {
 
 /// Records what has changed since the last look, so that the steps are up to date.
 pub fn look(store: &Store, root: &Path) -> Result<()> {
-    let mut tree = Tree::new(root, false);
-    store.write(|| store.with_project(root, |it| catch_up(store, it, &mut tree, BRIEF_LOOK_TIME)))
-}
-
-fn catch_up(store: &Store, project: &mut Project, tree: &mut Tree, time: Duration) -> Result<()> {
-    let changes = tree.look(store, project, Deadlines::after(time, time))?;
-    store.record(project, &changes, Trigger::Between).map(drop)
+    let deadlines = Deadlines::after(BRIEF_LOOK_TIME, BRIEF_LOOK_TIME);
+    store.with_project(root, |it| Tree::new(root, false).record_edits(store, it, deadlines))
 }
 
 /// Undoes `selection` in the project at `root`. `call` is the command that its step shows.
@@ -61,32 +55,28 @@ pub fn restore(
 ) -> Result<Restored> {
     let mut tree = Tree::new(root, false);
     // The present versions are safely on record before anything overwrites them.
-    let plan = store.write(|| {
-        store.with_project(root, |project| {
-            catch_up(store, project, &mut tree, LOOK_TIME)?;
-            Planner { store, project, tree: &tree, is_forced }.plan(selection)
-        })
+    let plan = store.with_project(root, |project| {
+        tree.record_edits(store, project, Deadlines::after(LOOK_TIME, LOOK_TIME))?;
+        Planner { store, project, tree: &tree, is_forced }.plan(selection)
     })?;
     let Plan { groups, conflicts, mut left } = plan;
     if !conflicts.is_empty() && !is_forced {
         return Ok(Restored::Conflicts(conflicts));
     }
     // The store stays locked meanwhile, so that no other look takes these changes for its own.
-    let step = store.write(|| {
-        store.with_project(root, |project| {
-            left.extend(apply(store, &groups, set_aside));
-            let mut changes = tree.look(store, project, Deadlines::after(LOOK_TIME, LOOK_TIME))?;
-            let scanned: HashSet<_> = changes.iter().map(|change| change.path.clone()).collect();
-            for action in groups.iter().flatten().filter(|it| !scanned.contains(&it.path)) {
-                let (path, before) = (action.path.clone(), action.present.clone());
-                let after = present(store, &path, true)?;
-                if before.differs_from(&after) {
-                    store.update_named(&path, &after)?;
-                    changes.push(Change { path, before, after, is_news: true });
-                }
+    let step = store.with_project(root, |project| {
+        left.extend(apply(store, &groups, set_aside));
+        let mut changes = tree.look(store, project, Deadlines::after(LOOK_TIME, LOOK_TIME))?;
+        let scanned: HashSet<_> = changes.iter().map(|change| change.path.clone()).collect();
+        for action in groups.iter().flatten().filter(|it| !scanned.contains(&it.path)) {
+            let (path, before) = (action.path.clone(), action.present.clone());
+            let after = present(store, &path, true)?;
+            if before.differs_from(&after) {
+                store.update_named(&path, &after)?;
+                changes.push(Change { path, before, after, is_news: true });
             }
-            store.record(project, &changes, Trigger::Undo(call))
-        })
+        }
+        store.record(project, &changes, Trigger::Undo(call))
     })?;
     Ok(Restored::Done { step: step.map(|id| store.step(id)).transpose()?, left })
 }

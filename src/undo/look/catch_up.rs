@@ -32,8 +32,7 @@ impl Tree {
         }
         let Some(project) = known.filter(|project| project.entries > 0) else {
             return self.slice(store, |tree, project| {
-                let changes = tree.look(store, project, Deadlines::after(Duration::ZERO, SLICE))?;
-                store.record(project, &changes, Trigger::Between).map(drop)
+                tree.record_edits(store, project, Deadlines::after(Duration::ZERO, SLICE))
             });
         };
         if !store.has_room_for(0)? {
@@ -95,13 +94,24 @@ impl Tree {
         })
     }
 
+    /// Takes a look, and records what has changed as a step between commands.
+    pub fn record_edits(
+        &mut self,
+        store: &Store,
+        project: &mut Project,
+        deadlines: Deadlines,
+    ) -> Result<()> {
+        let changes = self.look(store, project, deadlines)?;
+        store.record(project, &changes, Trigger::Between).map(drop)
+    }
+
     fn slice(
         &mut self,
         store: &Store,
         work: impl FnOnce(&mut Self, &mut Project) -> Result<()>,
     ) -> Result<bool> {
         let root = self.root.clone();
-        store.write(|| store.with_project(&root, |project| work(self, project)))?;
+        store.with_project(&root, |project| work(self, project))?;
         Ok(true)
     }
 }

@@ -10,7 +10,6 @@ use crate::secrets::marker;
 use crate::undo::WhileRunning;
 use crate::undo::look::{Deadlines, Tree};
 use crate::undo::store::markers::MarkedFile;
-use crate::undo::store::steps::Trigger;
 
 impl Recorder {
     /// The files of the project at `root` that have gained a marker since this was last asked.
@@ -20,20 +19,15 @@ impl Recorder {
             if is_at_risk && !recorder.trees.contains_key(root) {
                 recorder.wait_for_copy(store, root, Instant::now())?;
             }
-            store.write(|| {
-                store.with_project(root, |project| {
-                    if is_at_risk
-                        && (running == WhileRunning::Look || !store.has_running(project)?)
-                    {
-                        recorder.caught_up.remove(root);
-                        let deadlines = Deadlines::after(COPY_TIME, COPY_TIME);
-                        let changes = recorder.tree(root).look(store, project, deadlines)?;
-                        store.record(project, &changes, Trigger::Between)?;
-                    }
-                    let mark = recorder.trees.get(root).and_then(Tree::idle_generation);
-                    recorder.searched = mark.map(|mark| (root.into(), mark));
-                    store.take_marked_files(project)
-                })
+            store.with_project(root, |project| {
+                if is_at_risk && (running == WhileRunning::Look || !store.has_running(project)?) {
+                    recorder.caught_up.remove(root);
+                    let deadlines = Deadlines::after(COPY_TIME, COPY_TIME);
+                    recorder.tree(root).record_edits(store, project, deadlines)?;
+                }
+                let mark = recorder.trees.get(root).and_then(Tree::idle_generation);
+                recorder.searched = mark.map(|mark| (root.into(), mark));
+                store.take_marked_files(project)
             })
         })
     }

@@ -41,6 +41,7 @@ const MAX_OTHER_TREES: usize = 3;
 /// The most projects that one process watches.
 const MAX_TREES: usize = 8;
 
+#[derive(Default)]
 pub struct Recorder {
     settings: Settings,
     /// The process lives long enough for a watcher to pay.
@@ -61,19 +62,7 @@ pub struct Recorder {
 
 impl Recorder {
     pub fn new(settings: Settings) -> Self {
-        let (store, trees, caught_up, quiet, unfinished, unannounced, searched) =
-            Default::default();
-        Self {
-            settings,
-            is_server: false,
-            store,
-            trees,
-            caught_up,
-            quiet,
-            unfinished,
-            unannounced,
-            searched,
-        }
+        Self { settings, ..Self::default() }
     }
 
     /// Keeps all that `command` might change. `asked` is when it began to wait.
@@ -129,16 +118,13 @@ impl Recorder {
         let deadlines = Deadlines { copy: asked + COPY_WAIT, list: asked + COPY_WAIT };
         let mut may_wait = Instant::now() < asked + FIRST_COPY_WAIT;
         loop {
-            let step = store.write(|| {
-                store.with_project(root, |project| {
-                    let changes = self.tree(root).look(store, project, deadlines)?;
-                    store.record(project, &changes, Trigger::Between)?;
-                    // The look itself may have found files that have yet to be copied.
-                    if may_wait && self.tree(root).is_behind(store, project)? {
-                        return Ok(ControlFlow::Continue(()));
-                    }
-                    self.start(store, project, command, paths, asked).map(ControlFlow::Break)
-                })
+            let step = store.with_project(root, |project| {
+                self.tree(root).record_edits(store, project, deadlines)?;
+                // The look itself may have found files that have yet to be copied.
+                if may_wait && self.tree(root).is_behind(store, project)? {
+                    return Ok(ControlFlow::Continue(()));
+                }
+                self.start(store, project, command, paths, asked).map(ControlFlow::Break)
             })?;
             if let ControlFlow::Break(gap) = step {
                 return Ok(gap);
@@ -294,20 +280,16 @@ impl Recorder {
     /// Readies the project at `root` for its first command: sets its watches, and starts its copy.
     pub fn prepare(&mut self, root: &Path) -> Result<()> {
         self.with_store(|recorder, store| {
-            store.write(|| {
-                store.with_project(root, |project| {
-                    let tree = recorder.tree(root);
-                    // A look now would take a running command's changes out of its step.
-                    if store.has_running(project)? {
-                        return Ok(());
-                    }
-                    // A first listing is left to the background. In a known project, what a new
-                    // folder holds belongs in the step.
-                    let list_time = if project.entries == 0 { Duration::ZERO } else { COPY_TIME };
-                    let changes =
-                        tree.look(store, project, Deadlines::after(COPY_TIME, list_time))?;
-                    store.record(project, &changes, Trigger::Between).map(drop)
-                })
+            store.with_project(root, |project| {
+                let tree = recorder.tree(root);
+                // A look now would take a running command's changes out of its step.
+                if store.has_running(project)? {
+                    return Ok(());
+                }
+                // A first listing is left to the background. In a known project, what a new
+                // folder holds belongs in the step.
+                let list_time = if project.entries == 0 { Duration::ZERO } else { COPY_TIME };
+                tree.record_edits(store, project, Deadlines::after(COPY_TIME, list_time))
             })
         })
     }

@@ -131,8 +131,12 @@ impl Store {
         !fs::metadata(folder().join(FILE_NAME)).is_ok_and(|file| file.ino() == self.inode)
     }
 
-    /// Does `work` in one transaction, during which no other process writes or looks.
+    /// Does `work` in one transaction, during which no other process writes or looks. Inside
+    /// another, it is part of that one.
     pub fn write<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection.is_autocommit() {
+            return work();
+        }
         let transaction =
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
         let outcome = work()?;

@@ -68,18 +68,26 @@ impl Store {
         Ok(None)
     }
 
-    /// Lets `work` use and change the project at `root`, which is added if it is new.
+    /// Lets `work` use and change the project at `root`, which is added if it is new. All of that is
+    /// one [`Self::write`].
     pub fn with_project<T>(
         &self,
         root: &Path,
         work: impl FnOnce(&mut Project) -> Result<T>,
     ) -> Result<T> {
-        let Some(stored) = self.project(root)? else {
-            self.run("INSERT INTO projects (root, used) VALUES (?, ?)", (blob(root), now()))?;
-            return self.with_project(root, work);
-        };
-        let mut project = stored.clone();
-        let outcome = work(&mut project)?;
+        self.write(|| {
+            let Some(stored) = self.project(root)? else {
+                self.run("INSERT INTO projects (root, used) VALUES (?, ?)", (blob(root), now()))?;
+                return self.with_project(root, work);
+            };
+            let mut project = stored.clone();
+            let outcome = work(&mut project)?;
+            self.save_project(&project, &stored)?;
+            Ok(outcome)
+        })
+    }
+
+    fn save_project(&self, project: &Project, stored: &Project) -> Result<()> {
         if project != stored || now() - stored.used > MINUTE {
             self.run(
                 "UPDATE projects SET used = ?, entries = ?, layout = ?, git_stamp = ?,
@@ -94,6 +102,6 @@ impl Store {
                 ),
             )?;
         }
-        Ok(outcome)
+        Ok(())
     }
 }
