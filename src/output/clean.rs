@@ -116,8 +116,8 @@ impl Cleaner {
     }
 
     fn decode(&mut self, bytes: &[u8]) {
-        let mut joined = std::mem::take(&mut self.split_character);
-        joined.extend_from_slice(bytes);
+        let start = std::mem::take(&mut self.split_character);
+        let joined = if start.is_empty() { bytes } else { &[&start, bytes].concat() };
         let mut chunks = joined.utf8_chunks().peekable();
         while let Some(chunk) = chunks.next() {
             self.parse(chunk.valid());

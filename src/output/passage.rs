@@ -63,6 +63,11 @@ impl Passage {
         self.cleaner.saw_binary()
     }
 
+    /// The clean text, as if the output ended here.
+    pub fn text_so_far(&self) -> String {
+        self.cleaner.text().to_owned() + &Self::of(&self.pending, Position::START).into_text()
+    }
+
     pub fn into_text(self) -> String {
         self.cleaner.into_parts().0
     }

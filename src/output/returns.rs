@@ -46,7 +46,8 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
 
 /// Judges a raw line, or a part of a long one. `None` if no carriage return has text on both sides.
 pub fn judge(raw: &[u8]) -> Option<Returns> {
-    memchr::memchr(b'\r', raw.trim_ascii_end())?;
+    // In a terminal, each command's output starts with a return.
+    memchr::memchr(b'\r', raw.strip_prefix(b"\r").unwrap_or(raw).trim_ascii_end())?;
     let plain = PATTERNS.colour.replace_all(raw, b"");
     let frames = plain.split(|&byte| byte == b'\r' || byte == b'\n');
     let frames: Vec<_> = frames.filter(|frame| !frame.is_empty()).take(EXAMINED_FRAMES).collect();

@@ -13,9 +13,6 @@ use crate::secrets::{Ending, Masker, replaced};
 const SHORT_LOOK: usize = 1 << 10;
 const LONG_LOOK: usize = 16 << 10;
 
-/// The short look back takes at most this many lines, which covers the headers of an encrypted key.
-const SHORT_LOOK_LINES: usize = 8;
-
 /// A seam is the place in raw output where the shown text starts. This tells `masker` of the secrets
 /// that run across it. `before` and `after` return up to the given number of bytes from each side.
 pub fn learn_secrets_at_seam(
@@ -26,19 +23,20 @@ pub fn learn_secrets_at_seam(
     if !masker.is_on() {
         return;
     }
-    let clean = |bytes: &[u8]| Passage::of(bytes, Position::START).into_text();
-    let mut earlier = before(SHORT_LOOK);
-    let above = memchr::memrchr_iter(b'\n', &earlier).nth(SHORT_LOOK_LINES);
-    earlier.drain(..above.map_or(0, |at| at + 1));
+    let earlier = before(SHORT_LOOK);
     if earlier.is_empty() {
         return;
     }
-    let mut length = SHORT_LOOK;
-    if Masker::may_go_on(&clean(&earlier)) {
-        (earlier, length) = (before(LONG_LOOK), LONG_LOOK);
+    let (mut whole, mut length) = (Passage::starting_at(Position::START), SHORT_LOOK);
+    whole.feed(&earlier);
+    if Masker::may_go_on(&whole.text_so_far()) {
+        (whole, length) = (Passage::starting_at(Position::START), LONG_LOOK);
+        whole.feed(&before(LONG_LOOK));
     }
     let later = after(length);
-    masker.learn_remnants(&clean(&[&earlier[..], &later].concat()), &clean(&later));
+    whole.feed(&later);
+    whole.end();
+    masker.learn_remnants(&whole.into_text(), &Passage::of(&later, Position::START).into_text());
 }
 
 /// Masks a screen, on which a row of the full width may go on in the next, and the last row may be

@@ -303,3 +303,12 @@ fn undo_shows_neither_the_old_value_nor_the_new() {
     assert_hidden(&new, &place.cli(&["undo", "--list", "--json"]).stdout);
     assert!(place.cli(&["undo", "--diff", "--mask", "off"]).stdout.contains(&old));
 }
+
+#[test]
+fn the_rest_of_a_key_is_hidden_when_many_short_lines_came_between() {
+    let (place, (key, body)) = (Place::new(), private_key(1, 6));
+    place.write("project/key", key);
+    let mut agent = place.agent();
+    agent.output("head -3 key; seq 60");
+    assert_hidden(&body[3], &agent.enter("sed -n 4,6p key").text);
+}
