@@ -264,3 +264,23 @@ fn bad_arguments_are_named_and_start_no_session() {
     }
     assert!(!place.path("tmux.sock").exists());
 }
+
+#[test]
+fn a_command_that_starts_with_a_dash_is_no_option_of_eval() {
+    let place = Place::new();
+    let mut agent = place.agent();
+    for earlier in ["true", "false"] {
+        agent.enter(earlier);
+        assert_eq!(agent.output("-x 2>/dev/null || echo next"), "next");
+    }
+}
+
+#[test]
+fn a_command_is_on_the_screen_before_the_hooks_of_its_cwd_run() {
+    let hook = r#"[[ $PWD != */sub || $seen ]] || { seen=1; echo entered >/dev/tty; }"#;
+    let place = Place::with_rc(&format!("PS1='\\W> '; PROMPT_COMMAND='{hook}'"));
+    place.write("project/sub/file", "");
+    let call = json!({"command": "ls", "cwd": "sub", "wait_s": 30});
+    assert_eq!(place.agent().call("execute_command", call).shown(), ["file"]);
+    assert!(place.screen().contains("project> ls\nentered\nfile\n"), "{}", place.screen());
+}

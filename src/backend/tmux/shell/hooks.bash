@@ -67,7 +67,7 @@ __forge_save_code=('__forge_new_status=$? __forge_new_argument=$_ __forge_option
 __forge_restore_code=("\\builtin source ${BASH_SOURCE[0]@Q} && __forge_restored=restored")
 __forge_field='__forge_load "${__forge_argument-}"'
 __forge_alias_code=("{ $__forge_save_code; $__forge_field || { $__forge_restore_code; $__forge_field; }; }")
-__forge_alias_code+=' >|/dev/tty 2>/dev/null; \builtin eval "$__forge_text"'
+__forge_alias_code+=' >|/dev/tty 2>/dev/null; \builtin eval -- "$__forge_text"'
 __forge_before_code=('{ __forge_resume "$__forge_argument" && : "$_"; } 2>/dev/null'$'\n')
 __forge_finish_code=("{ __forge_finish || { $__forge_restore_code; __forge_finish; }; } 2>/dev/null")
 __forge_after_code=($'\n\n'"{ $__forge_save_code"' __forge_streams= __forge_stages=${PIPESTATUS[@]}; ')
@@ -81,7 +81,7 @@ __forge_after_code+=$__forge_finish_code
 __forge_load() {
     builtin local 'FUNCNEST=0'
     [[ ${__forge_folder-} ]] && builtin eval '' &&
-        builtin declare -f +x __forge_claim __forge_enter __forge_move __forge_stand_ins_first __forge_show_jobs \
+        builtin declare -f +x __forge_claim __forge_enter __forge_move __forge_stand_ins_first __forge_start \
             __forge_resume || return 1
     if ! __forge_claim <"$__forge_folder/command"; then
         builtin printf '%shide\a\r\e[A\e[2K' "$__forge_mark"
@@ -94,7 +94,13 @@ __forge_load() {
     __forge_ours=1 __forge_text=${__forge_entry[2]}
     [[ $- != *x* ]] || builtin set +x
     [[ ${#__forge_text} -gt 4096 || ! -o history ]] || builtin history -s -- "$__forge_text"
-    [[ ! ${__forge_entry[5]-} ]] || __forge_enter
+    # Shows the command to a person as if it had been typed, and hides that from replies. Each write
+    # wakes tmux and the relay, so the start mark goes in the same one unless something comes between.
+    __forge_field=start
+    [[ ${__forge_jobs@P} == 0 && ! ${__forge_entry[5]-} ]] || __forge_field=hide
+    builtin printf '%shide\a\r\e[A\e[2K%s\n%s\a' "$__forge_mark" "${__forge_last_row@P}${__forge_entry[1]}" \
+        "$__forge_mark$__forge_field"
+    [[ $__forge_field == start ]] || __forge_start
     if [[ $__forge_parent ]]; then
         # By this variable the run-time guard ties a step to its command, even in a job that outlasts it.
         builtin export "$__forge_parent=${__forge_entry[3]}"
@@ -102,13 +108,6 @@ __forge_load() {
         builtin hash -r
         [[ ${PATH-} == "$__forge_stand_ins":* ]] || __forge_stand_ins_first
     fi
-    # Shows the command to a person as if it had been typed, and hides that from replies. Each write
-    # wakes tmux and the relay, so the start mark goes in the same one.
-    __forge_field=start
-    [[ ${__forge_jobs@P} == 0 || $__forge_text == *jobs* || $__forge_text == *wait* ]] || __forge_field=show
-    builtin printf '%shide\a\r\e[A\e[2K%s\n%s\a' "$__forge_mark" "${__forge_last_row@P}${__forge_entry[1]}" \
-        "$__forge_mark$__forge_field"
-    [[ $__forge_field == start ]] || __forge_show_jobs
     [[ $__forge_status == 0 && $__forge_options != *x* ]] || __forge_text=$__forge_before_code$__forge_text
     __forge_text+=$__forge_after_code
 }
@@ -162,11 +161,15 @@ __forge_stand_ins_first() {
     builtin printf -v PATH %s "${__forge_field%:}"
 }
 
-# Prints bash's notices on earlier jobs before the start mark, to keep them out of the output of a
-# command that doesn't ask about jobs.
-__forge_show_jobs() {
-    builtin jobs -nr >|/dev/null
-    builtin jobs -n
+# Prints the start mark, after what must stay out of the command's output: bash's notices on earlier
+# jobs, unless the command asks about jobs, and the move to its directory.
+__forge_start() {
+    if [[ ${__forge_jobs@P} != 0 && $__forge_text != *jobs* && $__forge_text != *wait* ]]; then
+        builtin printf '%sshow\a' "$__forge_mark"
+        builtin jobs -nr >|/dev/null
+        builtin jobs -n
+    fi
+    [[ ! ${__forge_entry[5]-} ]] || __forge_enter
     builtin printf '%sstart\a' "$__forge_mark"
 }
 
