@@ -282,5 +282,7 @@ fn a_command_is_on_the_screen_before_the_hooks_of_its_cwd_run() {
     place.write("project/sub/file", "");
     let call = json!({"command": "ls", "cwd": "sub", "wait_s": 30});
     assert_eq!(place.agent().call("execute_command", call).shown(), ["file"]);
-    assert!(place.screen().contains("project> ls\nentered\nfile\n"), "{}", place.screen());
+    let screen = place.screen();
+    let rows: Vec<_> = screen.lines().map(str::trim_end).collect();
+    assert!(rows.starts_with(&["project> ls", "entered", "file"]), "{screen}");
 }
