@@ -240,14 +240,15 @@ fn audit_tells_apart_the_input_to_two_projects_terminals_of_one_name() {
     let other = place.write("other/file", "");
     let other = ["--directory", other.parent().unwrap().to_str().unwrap()];
     let (mut here, mut there) = (place.agent(), Client::initialized(place.server(&other)));
-    here.converse("cat -u");
-    there.converse("cat");
+    place.program("ask", "exec python3 -c \"input('first: '); input('second: ')\"");
+    here.converse("ask here");
+    there.converse("ask there");
     here.converse("typed here");
     assert_eq!(here.signal("SIGINT").status(), "exit:130");
 
     let table = place.cli(&["audit"]).stdout;
     let texts = table.lines().skip(1).map(|row| row.rsplit("] ").next().unwrap());
-    assert_eq!(Vec::from_iter(texts), ["cat -u", "typed here", "SIGINT", "cat"], "{table}");
+    assert_eq!(Vec::from_iter(texts), ["ask here", "typed here", "SIGINT", "ask there"], "{table}");
     assert!(place.cli(&["audit", "--here"]).stdout.contains("SIGINT"));
     assert!(!place.cli(&["audit", "--here", other[0], other[1]]).stdout.contains("SIGINT"));
 }
