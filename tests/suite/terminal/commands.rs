@@ -26,6 +26,8 @@ fn the_shell_keeps_its_state_between_calls() {
     let mut agent = place.agent();
     agent.output("declare v=1; f() { echo f$v; }; alias a=f; mkdir sub");
     assert_eq!(agent.output("cd $_ && a && pwd"), format!("f1\n{}/sub", place.project()));
+    agent.enter("(exit 7)");
+    assert_eq!(agent.output("echo $?"), "7");
     agent.enter("false last");
     assert_eq!(agent.output("echo $? $_"), "1 last");
     assert_eq!(agent.output("echo $? $_"), "0 last");
