@@ -31,7 +31,7 @@ const BACKLOG_CAP: usize = 4 << 20;
 #[derive(Default)]
 pub struct Log {
     /// Tokio's channel, because the standard one wakes the thread while it still holds a lock that
-    /// the thread needs, which doubles the time of a record.
+    /// the thread needs, which costs each record two more switches between threads.
     writer: OnceLock<UnboundedSender<Queued>>,
     backlog: Arc<Backlog>,
     redactor: Mutex<Option<Arc<Redactor>>>,

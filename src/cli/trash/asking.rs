@@ -4,6 +4,8 @@ use std::io::{self, BufRead, Write};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueEnum};
 
+use crate::cli::tell;
+
 /// The combined effect of the flags, applied in order.
 #[derive(Default)]
 pub struct Asking {
@@ -35,7 +37,7 @@ pub fn confirm(question: &str) -> bool {
     let mut answer = Vec::new();
     let _ = io::stdin().lock().read_until(b'\n', &mut answer);
     if answer.is_empty() {
-        let _ = writeln!(io::stderr(), "no answer came, so no");
+        tell("no answer came, so no");
     }
     matches!(answer.first(), Some(b'y' | b'Y'))
 }

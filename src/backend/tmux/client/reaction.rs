@@ -40,7 +40,7 @@ pub(super) enum Reaction {
 impl Pane {
     /// If the shell is in one of the phases between a command and its prompt, gives it a moment to
     /// go on.
-    pub async fn pass(&self, phase: Phase) {
+    pub async fn wait_while_in(&self, phase: Phase) {
         self.wait_for(PROMPT_GRACE, |state| state.phase != phase).await;
     }
 

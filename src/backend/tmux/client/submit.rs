@@ -75,7 +75,7 @@ impl Prepared {
     pub async fn offer(self) -> io::Result<Submission> {
         let Self { prompt, journal, lock } = self;
         let (pane, serial, mut stalled) = (&prompt.typing.pane, prompt.serial, None);
-        pane.pass(Phase::Prompting).await;
+        pane.wait_while_in(Phase::Prompting).await;
         if journal.set_stage(Stage::Offered).is_ok() {
             drop(lock);
             pane.link.request(&RelayRequest::Enter { serial }).await;

@@ -43,7 +43,7 @@ impl Pane {
                 return Ok(Target::Closed);
             }
             let typing = self.lock_typing().await?;
-            self.pass(Phase::Between).await;
+            self.wait_while_in(Phase::Between).await;
             self.restore_lost_hooks().await?;
             let state = self.state();
             if state.is_at_prompt() {

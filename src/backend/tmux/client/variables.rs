@@ -36,7 +36,7 @@ impl Prompt {
         }
         watched.extend(new.into_iter().map(String::as_str));
         pane.folder.write(folder::WATCHED, watched.join("\n").as_bytes())?;
-        pane.pass(Phase::Prompting).await;
+        pane.wait_while_in(Phase::Prompting).await;
         // With no command on offer, our key only draws the next prompt.
         pane.link.request(&RelayRequest::Enter { serial }).await;
         pane.await_reaction(|state: &State| state.is_past(serial)).await?;

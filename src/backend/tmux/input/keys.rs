@@ -39,6 +39,9 @@ const SEQUENCES: &[(&str, u8, char)] = &[
     ("F12", 24, '~'),
 ];
 
+/// The keys that have another sequence when a modifier is held.
+const MODIFIED_SEQUENCES: &[(&str, u8, char)] = &[("Home", 1, 'H'), ("End", 1, 'F')];
+
 /// The bits of a modifier in an xterm sequence.
 const SHIFT: u8 = 1;
 const META: u8 = 2;
@@ -68,10 +71,9 @@ fn named(key: &str, application: bool) -> Option<String> {
         (name, modifiers) = ("BTab", 0);
     }
     let is = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
-    if let Some(&(_, number, last)) = SEQUENCES.iter().find(|(names, ..)| is(names)) {
+    let modified = MODIFIED_SEQUENCES.iter().filter(|_| modifiers != 0);
+    if let Some(&(_, number, last)) = modified.chain(SEQUENCES).find(|(names, ..)| is(names)) {
         return Some(match last {
-            _ if modifiers != 0 && is("Home") => format!("\x1b[1;{}H", modifiers + 1),
-            _ if modifiers != 0 && is("End") => format!("\x1b[1;{}F", modifiers + 1),
             _ if modifiers != 0 => format!("\x1b[{number};{}{last}", modifiers + 1),
             '~' => format!("\x1b[{number}~"),
             'A'..='D' if application => format!("\x1bO{last}"),

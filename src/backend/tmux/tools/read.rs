@@ -157,8 +157,8 @@ impl TerminalCall<'_> {
             return Some(progress);
         }
         // The next prompt tells whether background jobs may still print.
-        pane.pass(Phase::Between).await;
-        pane.pass(Phase::Prompting).await;
+        pane.wait_while_in(Phase::Between).await;
+        pane.wait_while_in(Phase::Prompting).await;
         if pane.state().jobs == 0 {
             return Some(progress);
         }
